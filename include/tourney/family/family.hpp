@@ -1,0 +1,49 @@
+#pragma once
+
+namespace tourney {
+
+/// A kernel family: specialize this for a tag type of your own. See docs/families.md.
+template <class Tag>
+struct family;
+
+/// A family's `about` member.
+struct about {
+  /// The pattern of a workload's id: the family's name, a hyphen, and one `{name}` for each field
+  /// of `shape`, in order, as in "softmax-{rows}x{cols}". A part in square brackets is left out
+  /// while its field has its default value.
+  char const* id = nullptr;
+  char const* summary = "";  ///< What the kernel computes, for people and for prompts.
+  char const* types = "";    ///< Its element types, such as "fp16".
+  char const* source = "";   ///< The kernel's text, from TOURNEY_EMBED_SOURCE.
+  int oldest_sm = 0;         ///< The compute capabilities that it runs on: 90 is Hopper.
+  int newest_sm = 9999;
+};
+
+/// A family's `tolerance` member. A candidate passes if every output is within both bounds.
+struct tolerance {
+  double relative_l2 = 0;  ///< ‖got − expected‖ ÷ ‖expected‖
+  double worst = 0;        ///< The largest |got − expected| ÷ (|expected| + rms of expected)
+};
+
+constexpr int ceil_div(int numerator, int denominator) {
+  return (numerator + denominator - 1) / denominator;
+}
+
+}  // namespace tourney
+
+/// Defines `char const name[]` as the text of the file that this line stands in, for
+/// `about::source`. Use it at global scope. The assembler does the embedding, so no build step is
+/// needed, and the linker keeps one copy.
+#ifdef __CUDA_ARCH__
+#define TOURNEY_EMBED_SOURCE(name) extern "C" char const name[]
+#else
+// clang-format off
+#define TOURNEY_EMBED_SOURCE(name)                                          \
+  asm(".pushsection .rodata." #name ",\"aG\",%progbits," #name ",comdat\n"  \
+      ".weak " #name "\n"                                                   \
+      #name ": .incbin \"" __FILE__ "\"\n"                                  \
+      ".byte 0\n"                                                           \
+      ".popsection");                                                       \
+  extern "C" char const name[]
+// clang-format on
+#endif

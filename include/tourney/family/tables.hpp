@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "tourney/family/family.hpp"
+#include "tourney/family/space.hpp"
+
+namespace tourney::detail {
+
+/// A family's space as constexpr functions of an index. Tables cost the compiler far less than
+/// lists of types, and options are only ever enumerated at run time.
+template <class Tag, class Space>
+struct space_tables;
+
+template <class Tag, class... Parts>
+struct space_tables<Tag, space<Parts...>> {
+  using shape = typename family<Tag>::shape;
+  using variant = typename family<Tag>::variant;
+  using options = typename family<Tag>::options;
+
+  /// Converts to whichever of the three a knob or a rule asks for.
+  struct setting : shape, variant, options {};
+
+  template <class Struct>
+  static constexpr std::size_t combinations = (part<Parts>::template choices<Struct> * ... * 1);
+
+  static constexpr bool has_knobs = (part<Parts>::is_knob || ...);
+  static constexpr bool has_repeats = (part<Parts>::has_repeats() || ...);
+
+  template <class Struct>
+  static constexpr Struct combination([[maybe_unused]] std::size_t index) {
+    Struct result{};
+    (part<Parts>::decode(result, index), ...);
+    return result;
+  }
+
+  template <class... Unknown>
+  static constexpr bool admits([[maybe_unused]] setting const& candidate) {
+    return (part<Parts>::template admits<Unknown...>(candidate) && ...);
+  }
+
+  static constexpr bool default_is_in_space() {
+    return (part<Parts>::lists(setting{}) && ...) && admits<shape>(setting{});
+  }
+
+  static constexpr bool variant_runs(shape const& size, variant const& compiled) {
+    if (!admits<options>({size, compiled, {}})) return false;
+    for (std::size_t i = 0; i < combinations<options>; ++i) {
+      if (admits({size, compiled, combination<options>(i)})) return true;
+    }
+    return false;
+  }
+
+  struct variant_list {
+    std::array<variant, combinations<variant>> items{};
+    std::size_t count = 0;
+  };
+
+  static constexpr variant_list admitted_variants() {
+    variant_list list;
+    for (std::size_t i = 0; i < combinations<variant>; ++i) {
+      auto const candidate = combination<variant>(i);
+      if (admits<shape, options>({{}, candidate, {}})) list.items[list.count++] = candidate;
+    }
+    return list;
+  }
+
+  /// Calls `visit(part<P>{}, text)` for each knob and rule.
+  template <class Visit>
+  static void for_each_part(Visit visit) {
+    std::size_t at = 0;
+    (visit(part<Parts>{}, family<Tag>::space.texts[at++]), ...);
+  }
+
+  static constexpr bool is_default(variant const& compiled) {
+    return (same_level<part<Parts>>({{}, compiled, {}}) && ...);
+  }
+
+ private:
+  template <class Part>
+  static constexpr bool same_level([[maybe_unused]] setting const& candidate) {
+    if constexpr (Part::is_knob) return Part::level(candidate) == Part::level(setting{});
+    return true;
+  }
+};
+
+// Not an alias or a default argument: nvcc would spell out the rules' unnamed lambda types for the
+// host compiler.
+template <class Tag>
+struct tables : space_tables<Tag, std::remove_const_t<decltype(family<Tag>::space)>> {};
+
+/// The variants that break no rule of their own: those that are compiled.
+template <class Tag>
+inline constexpr auto variants_of = tables<Tag>::admitted_variants();
+
+// Each variant is a constant expression of its own, which keeps a large space that refuses a shape
+// within the compilers' limits on one evaluation.
+template <class Tag, auto Shape, std::size_t Index>
+inline constexpr bool variant_runs = tables<Tag>::variant_runs(Shape, variants_of<Tag>.items[Index]);
+
+template <class Tag, auto Shape, std::size_t... Index>
+constexpr bool any_variant_runs(std::index_sequence<Index...> /*variants*/) {
+  return (variant_runs<Tag, Shape, Index> || ...);
+}
+
+template <class Tag, auto Shape>
+constexpr bool some_config_runs() {
+  if constexpr (tables<Tag>::admits({Shape, {}, {}})) {
+    return true;
+  } else {
+    return any_variant_runs<Tag, Shape>(std::make_index_sequence<variants_of<Tag>.count>{});
+  }
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "tourney/support/error.hpp"
+
+namespace tourney {
+
+struct cuda_error : error {
+  cuda_error(cudaError_t status, std::string const& doing)
+      : error(doing + ": " + cudaGetErrorString(status)), code(status) {}
+  cudaError_t code;
+};
+
+inline void check_cuda(cudaError_t status, char const* doing) {
+  if (status != cudaSuccess) throw cuda_error(status, doing);
+}
+
+/// The number of streaming multiprocessors of the current device.
+inline int multiprocessors() {
+  int device = 0;
+  int count = 0;
+  check_cuda(cudaGetDevice(&device), "finding the device");
+  check_cuda(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device),
+             "counting multiprocessors");
+  return count;
+}
+
+struct geometry {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+  dim3 cluster = 1;
+};
+
+/// `kernel<<<…>>>` with clusters, the opt-ins that large shared memory and large clusters need,
+/// and an exception in place of a silent failure.
+template <class... Parameters, class... Arguments>
+void launch_kernel(void (*kernel)(Parameters...), geometry const& size, cudaStream_t stream,
+                   Arguments&&... arguments) {
+  constexpr unsigned portable_cluster = 8;
+  unsigned const cluster_blocks = size.cluster.x * size.cluster.y * size.cluster.z;
+  if (size.shared_bytes > 0) {
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(size.shared_bytes)),
+               "reserving shared memory");
+  }
+  if (cluster_blocks > portable_cluster) {
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+               "allowing a large cluster");
+  }
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {size.cluster.x, size.cluster.y, size.cluster.z};
+  cudaLaunchConfig_t const config{size.grid, size.block, size.shared_bytes,
+                                  stream,    &cluster,   cluster_blocks > 1 ? 1U : 0U};
+  check_cuda(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...),
+             "launching the kernel");
+}
+
+namespace detail {
+
+template <class Body>
+__global__ void each_index(std::size_t count, Body body) {
+  std::size_t const index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (index < count) body(index);
+}
+
+}  // namespace detail
+
+/// Calls the `__device__` lambda `body(i)` for every i below `count`, and waits. For inputs and
+/// references, where plain code matters more than speed.
+template <class Body>
+void for_each_index(std::size_t count, Body body) {
+  constexpr unsigned threads = 256;
+  if (count == 0) return;
+  auto const blocks = static_cast<unsigned>((count + threads - 1) / threads);
+  detail::each_index<<<blocks, threads>>>(count, body);
+  check_cuda(cudaGetLastError(), "launching for_each_index");
+  check_cuda(cudaDeviceSynchronize(), "running for_each_index");
+}
+
+}  // namespace tourney
