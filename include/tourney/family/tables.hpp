@@ -87,10 +87,10 @@ struct space_tables<Tag, space<Parts...>> {
   }
 };
 
-// Not an alias or a default argument: nvcc would spell out the rules' unnamed lambda types for the
-// host compiler.
+// Name this only inside templates. Elsewhere nvcc spells out the rules' unnamed lambda types for
+// the host compiler, which cannot read them.
 template <class Tag>
-struct tables : space_tables<Tag, std::remove_const_t<decltype(family<Tag>::space)>> {};
+using tables = space_tables<Tag, std::remove_const_t<decltype(family<Tag>::space)>>;
 
 /// The variants that break no rule of their own: those that are compiled.
 template <class Tag>
