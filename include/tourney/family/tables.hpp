@@ -99,7 +99,8 @@ inline constexpr auto variants_of = tables<Tag>::admitted_variants();
 // Each variant is a constant expression of its own, which keeps a large space that refuses a shape
 // within the compilers' limits on one evaluation.
 template <class Tag, auto Shape, std::size_t Index>
-inline constexpr bool variant_runs = tables<Tag>::variant_runs(Shape, variants_of<Tag>.items[Index]);
+inline constexpr bool variant_runs = tables<Tag>::variant_runs(Shape,
+                                                               variants_of<Tag>.items[Index]);
 
 template <class Tag, auto Shape, std::size_t... Index>
 constexpr bool any_variant_runs(std::index_sequence<Index...> /*variants*/) {

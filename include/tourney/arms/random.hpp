@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tourney/arms/arm.hpp"
+
+namespace tourney {
+
+/// Uniform draws without repeats: the control that every other arm has to beat.
+struct random_search {
+  static constexpr arm_traits traits{.name = "random"};
+
+  static void search(run& current) {
+    while (!current.done()) current.evaluate(current.draw_untried());
+  }
+};
+
+}  // namespace tourney

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <zlib.h>
+
+#include <atomic>
+#include <cctype>
+#include <memory>
+
+#include "tourney/support/files.hpp"
+
+namespace tourney::detail {
+
+inline void make_folder(fs::path const& folder) {
+  std::error_code failure;
+  if (!folder.empty()) fs::create_directories(folder, failure);
+  if (failure) {
+    throw error(fmt::format("cannot make the folder {}: {}", folder.string(), failure.message()));
+  }
+}
+
+inline void write_all(descriptor const& file, std::string_view bytes, durability keep,
+                      fs::path const& path) {
+  while (!bytes.empty()) {
+    auto const written = ::write(file.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw_errno("cannot write " + path.string());
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  if (keep == durability::synced && ::fdatasync(file.get()) != 0) {
+    throw_errno("cannot write " + path.string());
+  }
+}
+
+inline std::string gzip(std::string_view bytes) {
+  constexpr int gzip_window = 16 + MAX_WBITS;
+  z_stream stream{};
+  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, MAX_MEM_LEVEL,
+               Z_DEFAULT_STRATEGY);
+  std::string packed(deflateBound(&stream, bytes.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+  stream.avail_in = static_cast<uInt>(bytes.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  int const status = deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  if (status != Z_STREAM_END) throw error(fmt::format("cannot compress: {}", zError(status)));
+  return packed;
+}
+
+inline void lock_or_refuse(descriptor const& file, fs::path const& path) {
+  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno != EWOULDBLOCK) throw_errno("cannot lock " + path.string());
+  throw error(fmt::format("another process is writing to {}; wait for it, or write elsewhere",
+                          path.string()));
+}
+
+TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> const file(gzopen(path.c_str(), "rbe"), gzclose);
+  if (!file) throw_errno("cannot read " + path.string());
+  // Pieces are joined once the size is known to be within the limit. A string that doubles as it
+  // grows would need up to three times the limit just to refuse a file.
+  std::vector<std::string> pieces;
+  std::size_t total = 0;
+  for (std::size_t size = 16384;; size = std::min(2 * size, 4 * mebibyte)) {
+    std::string piece(size, '\0');
+    int const got = gzread(file.get(), piece.data(), static_cast<unsigned>(size));
+    if (got <= 0) break;
+    piece.resize(static_cast<std::size_t>(got));
+    if ((total += piece.size()) > limit) {
+      throw error(
+          fmt::format("{} holds more than the limit of {} MiB", path.string(), limit / mebibyte));
+    }
+    pieces.push_back(std::move(piece));
+  }
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status == Z_ERRNO) throw_errno("cannot read " + path.string());
+  if (status != Z_OK) {
+    throw error(fmt::format("{} is {}; copy it again", path.string(),
+                            status == Z_BUF_ERROR ? "cut short" : "not a sound gzip file"));
+  }
+  std::string bytes;
+  bytes.reserve(total);
+  for (auto& piece : pieces) bytes += std::exchange(piece, {});
+  return bytes;
+}
+
+TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes, durability keep) {
+  static std::atomic<unsigned> serial = 0;
+  make_folder(path.parent_path());
+  auto const draft = path.parent_path() / fmt::format(".draft-{}-{}", ::getpid(), serial++);
+  descriptor const file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) throw_errno("cannot write " + path.string());
+  try {
+    write_all(file, path.extension() == ".gz" ? gzip(bytes) : bytes, keep, path);
+    if (::rename(draft.c_str(), path.c_str()) != 0) throw_errno("cannot write " + path.string());
+  } catch (error const&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+TOURNEY_ENTRY descriptor lock_folder(fs::path const& folder) {
+  make_folder(folder);
+  descriptor file(::open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!file) throw_errno("cannot write to " + folder.string());
+  lock_or_refuse(file, folder);
+  return file;
+}
+
+TOURNEY_ENTRY std::string file_name_for(std::string_view name) {
+  std::string safe;
+  for (char const letter : name) {
+    auto const byte = static_cast<unsigned char>(letter);
+    bool const plain = byte < 128 && (std::isalnum(byte) != 0 || letter == '_' || letter == '-');
+    safe += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return safe.empty() ? "%" : safe;
+}
+
+TOURNEY_ENTRY journal::journal(fs::path path) : path_(std::move(path)) {
+  make_folder(path_.parent_path());
+  file_ = descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!file_) throw_errno("cannot write " + path_.string());
+  lock_or_refuse(file_, path_);
+  std::string const bytes = read_file(path_);
+  std::size_t start = 0;
+  for (std::size_t end = 0; (end = bytes.find('\n', start)) != std::string::npos; start = end + 1) {
+    lines_.push_back(bytes.substr(start, end - start));
+  }
+  if (start < bytes.size() && ::ftruncate(file_.get(), static_cast<off_t>(start)) != 0) {
+    throw_errno("cannot write " + path_.string());
+  }
+}
+
+TOURNEY_ENTRY void journal::append(std::string line, durability keep) {
+  line += '\n';
+  write_all(file_, line, keep, path_);
+}
+
+}  // namespace tourney::detail

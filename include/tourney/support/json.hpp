@@ -1,0 +1,103 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tourney/support/error.hpp"
+
+namespace tourney::detail {
+
+/// Keeps keys in the order written, so that files read well and knobs keep their order.
+using json = nlohmann::ordered_json;
+
+inline constexpr int max_json_depth = 64;
+
+/// Copying and printing a value recurse, so depth is refused before anything is built.
+inline void refuse_deep_json(std::string_view text, std::string_view origin) {
+  int depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    char const letter = text[at];
+    if (letter == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      at += letter == '\\' ? 1 : 0;
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    } else if ((letter == '[' || letter == '{') && ++depth > max_json_depth) {
+      throw error(fmt::format("{} nests deeper than the limit of {}", origin, max_json_depth));
+    }
+  }
+}
+
+/// The library's message without its "[json.exception.…]" prefix.
+inline std::string_view cause_of(json::exception const& failure) {
+  std::string_view const message = failure.what();
+  return message.substr(message.find("] ") + 2, 200);
+}
+
+/// `origin` names the file, or the line of one, in errors.
+inline json parse_json(std::string_view text, std::string_view origin) {
+  refuse_deep_json(text, origin);
+  try {
+    return json::parse(text);
+  } catch (json::exception const& failure) {
+    throw error(fmt::format("{} is not valid JSON: {}", origin, cause_of(failure)));
+  }
+}
+
+/// Calls `decode()`, and names `origin` if a key is missing or has the wrong type.
+template <class Decode>
+auto decoding(std::string_view origin, Decode const& decode) {
+  try {
+    return decode();
+  } catch (json::exception const& failure) {
+    throw error(fmt::format("{} is damaged: {}", origin, cause_of(failure)));
+  }
+}
+
+/// Text from compilers, drivers and models may be invalid UTF-8, which must not lose a record.
+inline std::string to_text(json const& value, int indent = -1) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
+/// Each of our files starts with {"format": …, "version": …}.
+struct file_format {
+  std::string_view name;
+  int version;
+
+  [[nodiscard]] json header() const { return {{"format", name}, {"version", version}}; }
+
+  void require(json const& value, std::string_view origin) const {
+    if (!value.is_object() || value.value("format", json()) != name) {
+      throw error(fmt::format("{} is not in the format \"{}\"", origin, name));
+    }
+    if (auto const found = value.value("version", json()); found != version) {
+      throw error(
+          fmt::format("{} has version {} of \"{}\", and this build reads version {}; "
+                      "upgrade tourney",
+                      origin, to_text(found), name, version));
+    }
+  }
+};
+
+/// What was not measured is null, never zero.
+template <class T>
+json or_null(std::optional<T> const& value) {
+  return value ? json(*value) : json();
+}
+
+template <class T>
+std::optional<T> optional_at(json const& object, char const* key) {
+  auto const found = object.find(key);
+  if (found == object.end() || found->is_null()) return std::nullopt;
+  return found->template get<T>();
+}
+
+}  // namespace tourney::detail
