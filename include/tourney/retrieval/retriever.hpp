@@ -29,6 +29,15 @@ struct retrieval {
   std::vector<neighbour> neighbours;  ///< Nearest first.
 };
 
+/// Finds past results for an arm. Threads call `lookup` at once, and it must give the same answer
+/// each time. `describe` names its settings for the manifest. See docs/retrieval.md.
+template <class Retriever>
+concept retriever = std::semiregular<Retriever> &&
+    requires(Retriever const finder, workload const& subject) {
+  { finder.lookup(subject) } -> std::same_as<retrieval>;
+  { finder.describe() } -> std::convertible_to<std::string>;
+};
+
 /// In place of a retriever, for an arm that uses none.
 struct no_retrieval {};
 
