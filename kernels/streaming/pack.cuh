@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace streaming {
+
+template <class To, class From>
+__device__ To bits_as(From const& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// The elements that one load or store moves. They stay in whole words, two to a register for
+/// fp16, until they are widened.
+template <class T, int Bytes = 16>
+struct pack {
+  static constexpr int size = Bytes / sizeof(T);
+  static constexpr int words = Bytes / 4;
+  using floats = std::array<float, size>;
+
+  std::uint32_t word[words];
+
+  __device__ floats widen() const {
+    floats values;
+#pragma unroll
+    for (int i = 0; i < words; ++i) {
+      if constexpr (sizeof(T) == 2) {
+        float2 const pair = __half22float2(bits_as<__half2>(word[i]));
+        values[2 * i] = pair.x;
+        values[2 * i + 1] = pair.y;
+      } else {
+        values[i] = __uint_as_float(word[i]);
+      }
+    }
+    return values;
+  }
+
+  /// The pack whose element i is `value(i)`, rounded to T.
+  template <class Value>
+  __device__ static pack of(Value value) {
+    pack result;
+#pragma unroll
+    for (int i = 0; i < words; ++i) {
+      if constexpr (sizeof(T) == 2) {
+        result.word[i] = bits_as<std::uint32_t>(__floats2half2_rn(value(2 * i), value(2 * i + 1)));
+      } else {
+        result.word[i] = __float_as_uint(value(i));
+      }
+    }
+    return result;
+  }
+};
+
+/// The most threads in a block if each holds `registers` of data and needs as many again to work.
+/// A power of two, as the knobs are, so that the compiler is not held to fewer registers for
+/// nothing.
+constexpr int most_threads(int registers) {
+  return std::min(1024, int(std::bit_floor(32768U / registers)));
+}
+
+inline constexpr float log2_e = 1.4426950408889634F;
+
+/// One instruction: exp2f spends three more on results far too small for fp16.
+__device__ inline float fast_exp2(float x) {
+  float y;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+}
+
+}  // namespace streaming
