@@ -36,22 +36,18 @@ class mbarrier {
                  : "memory");
   }
 
-  /// Waits for the phase of this parity to complete. Without NDEBUG, a deadlock becomes a trap.
+  /// Waits for the phase of this parity to complete. Without NDEBUG it gives up after some 20 ms,
+  /// so a deadlock becomes a wrong result. It does not trap: ptxas would then ignore the registers
+  /// that `grow_registers` adds.
   __device__ __forceinline__ void wait(int parity) {
 #ifdef NDEBUG
     while (!try_wait(parity)) {
     }
 #else
-    constexpr std::uint32_t patience_cycles = 1U << 30;
+    constexpr std::uint32_t patience_cycles = 1U << 25;
     if (try_wait(parity)) return;
     auto const start = static_cast<std::uint32_t>(clock());
-    while (!try_wait(parity)) {
-      if (static_cast<std::uint32_t>(clock()) - start > patience_cycles) {
-        // The same machine instruction as __trap. But ptxas merges a kernel's traps into one block,
-        // shared by all roles, and then keeps them all within the registers that they started with.
-        asm volatile("brkpt;");
-        return;
-      }
+    while (!try_wait(parity) && static_cast<std::uint32_t>(clock()) - start < patience_cycles) {
     }
 #endif
   }
