@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tourney/records/run_record.hpp"
-#include "tourney/support/json.hpp"
+#include "tourney/run/json.hpp"
 
 namespace tourney::detail {
 
@@ -18,12 +18,6 @@ inline json config_or_null(std::string const& text) {
 
 inline std::string config_text(json const& object) {
   return object.is_null() ? "" : to_text(object);
-}
-
-inline outcome read_outcome(json const& name) {
-  auto const status = outcome_named(name.get_ref<std::string const&>());
-  if (!status) throw error(fmt::format("{:.80} is not an outcome", to_text(name)));
-  return *status;
 }
 
 inline json notes_json(run_notes const& notes) {

@@ -1,0 +1,76 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "tourney/records/record_json.hpp"
+#include "tourney/support/files.hpp"
+
+namespace tourney::detail {
+
+struct run_key {
+  std::string workload;
+  std::string arm;
+  int repetition = 1;
+};
+
+/// A run is `searched` when its arm has chosen, and `finished` when its block's winners have been
+/// timed together.
+enum class run_phase { searched, finished };
+
+/// The run records of a campaign folder, a file each.
+class record_store {
+ public:
+  explicit record_store(fs::path folder, durability keep = durability::synced)
+      : folder_(std::move(folder)), keep_(keep) {}
+
+  [[nodiscard]] fs::path path(run_key const& key, run_phase phase) const {
+    return folder_ / "runs" / file_name_for(key.workload) /
+           fmt::format("{}-{}{}.json", key.repetition, file_name_for(key.arm),
+                       phase == run_phase::searched ? ".searched" : "");
+  }
+
+  void save(run_record const& record, run_phase phase) const {
+    run_key const key{record.workload, record.arm, record.repetition};
+    publish(path(key, phase), to_text(record_json(record)) + '\n', keep_);
+    if (phase == run_phase::finished) fs::remove(path(key, run_phase::searched));
+  }
+
+  /// Empty if there is no such record. A damaged one is an error that names its file.
+  [[nodiscard]] std::optional<run_record> load(run_key const& key, run_phase phase) const {
+    std::string const file = path(key, phase);
+    if (!fs::exists(file)) return std::nullopt;
+    json const object = parse_json(read_file(file), file);
+    run_format.require(object, file);
+    auto record = decoding(file, [&] { return read_record(object); });
+    if (record.workload != key.workload || record.arm != key.arm ||
+        record.repetition != key.repetition) {
+      throw error(file + " holds the record of another run");
+    }
+    return record;
+  }
+
+  /// For the folder's writer: a damaged record is kept under another name, to be made again.
+  [[nodiscard]] std::optional<run_record> load_or_set_aside(run_key const& key,
+                                                            run_phase phase) const {
+    try {
+      return load(key, phase);
+    } catch (error const& damage) {
+      fs::path aside = path(key, phase);
+      while (fs::exists(aside)) aside += ".damaged";
+      fs::rename(path(key, phase), aside);
+      fmt::print(stderr, "{}\n  Kept as {}; that run is repeated.\n", damage.what(),
+                 aside.string());
+      return std::nullopt;
+    }
+  }
+
+ private:
+  fs::path folder_;
+  durability keep_;
+};
+
+}  // namespace tourney::detail
