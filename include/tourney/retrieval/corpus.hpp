@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "tourney/retrieval/contents.hpp"
+#include "tourney/retrieval/embedder.hpp"
+#include "tourney/retrieval/ranking.hpp"
+#include "tourney/retrieval/retriever.hpp"
+#include "tourney/support/entry.hpp"
+
+namespace tourney::detail {
+
+struct corpus_options {
+  std::filesystem::path folder{};
+  int generation = 0;                  ///< 0 means the newest.
+  std::filesystem::path public_key{};  ///< Empty means the key that the folder names.
+  std::string embedding_model{};       ///< Empty means the built-in embedder.
+  std::string embedding_url{};
+  double min_similarity = 0;  ///< 0 means the embedder's own threshold.
+  bool any_gpu = false;       ///< Other GPU families may give hints, after this one.
+  bool in_study = true;       ///< Tier 0 is off, and the workload that asks is withheld.
+};
+
+/// One verified generation of past results, ready for lookups. Threads may share it.
+class corpus {
+ public:
+  static constexpr std::size_t hints_each = 3;
+
+  /// Refuses an embedder other than the one that made `past`.
+  TOURNEY_ENTRY corpus(generation past, std::shared_ptr<embedder const> embeds,
+                       corpus_options const& options);
+
+  /// The `count` nearest workloads. At tier 0 the first of them is `subject` itself.
+  [[nodiscard]] TOURNEY_ENTRY retrieval lookup(workload const& subject, std::size_t count) const;
+
+  /// The best past config of this very kernel, shape, types and GPU model. A study gets none.
+  [[nodiscard]] std::optional<hint> exact_hit(workload const& subject) const {
+    retrieval const found = lookup(subject, 1);
+    return found.tier == 0 ? std::optional(found.neighbours[0].hints[0]) : std::nullopt;
+  }
+
+  /// All that decides what a lookup gives, as controls of a manifest.
+  [[nodiscard]] TOURNEY_ENTRY std::map<std::string, std::string> settings() const;
+
+  [[nodiscard]] generation const& past() const { return past_; }
+  [[nodiscard]] ranking_rules const& rules() const { return rules_; }
+
+  /// The two steps of a lookup. A kernel that the corpus lacks is embedded on its first query.
+  [[nodiscard]] TOURNEY_ENTRY corpus_query query_for(workload const& subject) const;
+  [[nodiscard]] ranking rank(corpus_query const& query) const {
+    return {past_.contents, index_, query, rules_};
+  }
+
+ private:
+  generation past_;
+  std::shared_ptr<embedder const> embedder_;
+  ranking_rules rules_;
+  workload_index index_;
+  mutable std::mutex embedding_;
+  mutable std::map<std::string, embedding> embedded_;  ///< By kernel digest.
+};
+
+/// Opens and verifies the generation that `options` names. Null if they name no folder.
+TOURNEY_ENTRY std::shared_ptr<corpus const> open_corpus(corpus_options const& options);
+
+}  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/retrieval/corpus.ipp"
+#endif

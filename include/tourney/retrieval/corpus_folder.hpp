@@ -1,0 +1,176 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <utility>
+
+#include "tourney/retrieval/contents_json.hpp"
+#include "tourney/retrieval/signing.hpp"
+#include "tourney/support/digest.hpp"
+#include "tourney/support/files.hpp"
+
+namespace tourney::detail {
+
+inline constexpr file_format corpus_format{"tourney corpus", 1};
+inline constexpr file_format signature_format{"tourney corpus signature", 1};
+
+/// The generations of a corpus on disk. A writer publishes a signature, then its generation, then
+/// corpus.json, so a reader needs no lock and a kill leaves nothing half done.
+class corpus_folder {
+ public:
+  static constexpr std::size_t max_bytes = 192 * mebibyte;
+
+  static fs::path head_file(fs::path const& folder) { return folder / "corpus.json"; }
+
+  /// Starts a corpus in `folder`, unless there is one. Needs the folder's lock.
+  static void start(fs::path const& folder, ed25519_key const& signer) {
+    if (!fs::exists(head_file(folder)) && highest_present(folder) == 0) {
+      write_head(folder, 0, signer);
+    }
+  }
+
+  /// Trusts the key in the file `public_key` or, if that is empty, the one in corpus.json.
+  corpus_folder(fs::path folder, fs::path const& public_key)
+      : folder_(std::move(folder)), head_(read_head(folder_)) {
+    if (!public_key.empty()) {
+      head_.key = ed25519_key::read_pem(public_key, ed25519_key::half::public_only);
+    }
+  }
+
+  /// 0 if there is no generation yet.
+  [[nodiscard]] int newest() const { return head_.newest; }
+  [[nodiscard]] ed25519_key const& key() const { return head_.key; }
+
+  /// Verifies and reads a generation; 0 means the newest.
+  [[nodiscard]] generation read(int number) const {
+    if (number == 0) number = std::max(newest(), 1);
+    std::string const bytes = verified_bytes(number);
+    return {number, sha256(bytes), read_contents(bytes, number, data_file(number).string())};
+  }
+
+  /// Publishes the next generation. Needs the folder's lock.
+  void append(corpus_contents const& contents, ed25519_key const& signer) {
+    int const number = newest() + 1;
+    std::string const bytes = generation_text(contents, number);
+    if (bytes.size() > max_bytes) {
+      throw error(fmt::format("the corpus would pass the limit of {} MiB; lower --keep or split it",
+                              max_bytes / mebibyte));
+    }
+    write_signature(number, bytes, signer);
+    publish(data_file(number), bytes);
+    write_head(folder_, number, signer);
+    head_ = {number, signer};
+  }
+
+  /// Adds a signature to every generation that verifies, or fails at one that does not. Then makes
+  /// `signer` the corpus's key. Needs the folder's lock.
+  void countersign(ed25519_key const& signer) {
+    for (int number = 1; number <= newest(); ++number) {
+      write_signature(number, verified_bytes(number), signer);
+    }
+    write_head(folder_, newest(), signer);
+    head_.key = signer;
+  }
+
+ private:
+  struct head {
+    int newest;
+    ed25519_key key;
+  };
+
+  static int highest_present(fs::path const& folder) {
+    constexpr std::string_view prefix = "generation-";
+    int highest = 0;
+    std::error_code unreadable;  // Reading corpus.json reports it.
+    for (auto const& item : fs::directory_iterator(folder, unreadable)) {
+      std::string const name = item.path().filename();
+      if (!name.starts_with(prefix)) continue;
+      int number = 0;
+      auto const rest = std::from_chars(&name[prefix.size()], name.data() + name.size(), number);
+      if (std::string_view(rest.ptr) == ".jsonl") highest = std::max(highest, number);
+    }
+    return highest;
+  }
+
+  static head read_head(fs::path const& folder) {
+    std::string const file = head_file(folder);
+    if (std::error_code ignored; !fs::exists(file, ignored)) {
+      throw error(highest_present(folder) > 0
+                      ? file + " is missing; restore it from a copy"
+                      : fmt::format("there is no corpus in {0}; make one with `tourney corpus "
+                                    "build {0} CAMPAIGN_OR_LANDSCAPE...`",
+                                    folder.string()));
+    }
+    json const object = parse_json(read_file(file, mebibyte), file);
+    corpus_format.require(object, file);
+    return decoding(file, [&] {
+      return head{std::max(object.at("newest").get<int>(), highest_present(folder)),
+                  ed25519_key::from_public_hex(object.at("key"), file)};
+    });
+  }
+
+  static void write_head(fs::path const& folder, int newest, ed25519_key const& signer) {
+    json object = corpus_format.header();
+    object.update({{"newest", newest}, {"key", signer.public_hex()}});
+    publish(head_file(folder), to_text(object) + '\n');
+  }
+
+  [[nodiscard]] fs::path data_file(int number) const {
+    return folder_ / fmt::format("generation-{}.jsonl", number);
+  }
+
+  [[nodiscard]] fs::path signature_file(int number, ed25519_key const& signer) const {
+    return folder_ / fmt::format("generation-{}.{}.sig", number, signer.id());
+  }
+
+  void write_signature(int number, std::string_view bytes, ed25519_key const& signer) const {
+    json object = signature_format.header();
+    object.update({{"bytes", bytes.size()}, {"signature", to_hex(signer.sign(bytes))}});
+    publish(signature_file(number, signer), to_text(object) + '\n');
+  }
+
+  [[nodiscard]] std::string verified_bytes(int number) const {
+    std::string const file = data_file(number);
+    std::string const proof_file = signature_file(number, key());
+    if (!fs::exists(file)) {
+      throw error(fmt::format("generation {} is missing: there is no {}; {}", number, file,
+                              newest() == 0 ? "add results with `tourney corpus build`" : way_out));
+    }
+    if (!fs::exists(proof_file)) {
+      throw error(
+          fmt::format("{} is not signed by the key {}: there is no {}; give the public key "
+                      "of its signer with --corpus-key",
+                      file, key().id(), proof_file));
+    }
+    json const proof = parse_json(read_file(proof_file, mebibyte), proof_file);
+    signature_format.require(proof, proof_file);
+    std::string bytes = read_file(file, max_bytes);
+    decoding(proof_file, [&] {
+      auto const size = proof.at("bytes").get<std::size_t>();
+      std::string const signature = from_hex(proof.at("signature"), proof_file);
+      if (size > bytes.size() || !key().verifies({bytes.data(), size}, signature)) {
+        throw error(
+            fmt::format("{} has changed since it was signed in {}; {}", file, proof_file, way_out));
+      }
+      if (size < bytes.size()) {
+        throw error(
+            fmt::format("{0} has junk after its records, which are intact; remove it with "
+                        "`truncate -s {1} {0}`",
+                        file, size));
+      }
+    });
+    return bytes;
+  }
+
+  static constexpr std::string_view way_out =
+      "restore it from a copy, or choose another with --corpus-generation (`tourney corpus verify` "
+      "shows which are sound)";
+
+  fs::path folder_;
+  head head_;
+};
+
+}  // namespace tourney::detail
