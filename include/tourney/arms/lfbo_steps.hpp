@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "tourney/run/run.hpp"
+#include "tourney/surrogates/surrogate.hpp"
+
+namespace tourney::detail {
+
+/// The numbers of `lfbo`.
+struct lfbo_protocol {
+  static constexpr int initial_configs = 30;
+  static constexpr int good_percent = 10;
+  static constexpr int parents = 2;
+  static constexpr int neighbours = 200;
+  static constexpr int radius = 2;
+  static constexpr int measured_percent = 10;
+  static constexpr int similarity_penalty = 1;
+  /// A draw may be invalid, tried or a repeat. Past this many, a parent has fewer neighbours.
+  static constexpr int max_draws = 10 * neighbours;
+};
+
+/// A config that was evaluated, with its time: infinite if it failed.
+struct trial {
+  config id = 0;
+  double us = 0;
+};
+
+/// The run's distinct configs, fastest first, and in order of attempt among equals.
+inline std::vector<trial> ranked_trials(run const& current) {
+  std::vector<trial> trials;
+  for (auto const& line : current.history()) {
+    if (!line.id || line.result.status == outcome::duplicate) continue;
+    trials.push_back({*line.id, line.result.ok() ? line.result.us : HUGE_VAL});
+  }
+  std::stable_sort(trials.begin(), trials.end(), [](trial a, trial b) { return a.us < b.us; });
+  return trials;
+}
+
+/// Good configs weigh as much as they beat the threshold, which makes the classifier's odds an
+/// estimate of expected improvement (Song et al., 2022). Their weights average 1, as bad ones do.
+inline std::vector<example> label_trials(std::span<trial const> ranked) {
+  std::vector<example> examples;
+  for (auto const& one : ranked) examples.push_back({one.id, false, 1});
+  auto const correct = static_cast<std::size_t>(
+      std::count_if(ranked.begin(), ranked.end(), [](trial one) { return one.us < HUGE_VAL; }));
+  if (correct == 0) return examples;
+  std::size_t const hundredths = (correct - 1) * lfbo_protocol::good_percent;
+  double const threshold =
+      std::lerp(ranked[hundredths / 100].us, ranked[(hundredths + 99) / 100].us,
+                static_cast<double>(hundredths % 100) / 100);
+  std::size_t good = 0;
+  double total = 0;
+  for (; good < correct && ranked[good].us <= threshold; ++good) {
+    // A tie with the threshold keeps a trace of weight, or a flat top would have none at all.
+    total += examples[good].weight = std::max(1 - ranked[good].us / threshold, 1e-5);
+  }
+  for (auto& one : std::span(examples).first(good)) {
+    one = {one.id, true, one.weight * static_cast<double>(good) / total};
+  }
+  return examples;
+}
+
+/// One or two of the knobs that have a choice.
+inline std::vector<std::size_t> draw_knobs(search_space const& space, random_stream& random) {
+  std::vector<std::size_t> knobs;
+  for (std::size_t knob = 0; knob < space.knobs().size(); ++knob) {
+    if (space.knobs()[knob].values.size() > 1) knobs.push_back(knob);
+  }
+  random.shuffle(knobs);
+  knobs.resize(std::min(knobs.size(), 1 + random.below(lfbo_protocol::radius)));
+  return knobs;
+}
+
+/// A level within the radius of `from`. Names have no order, so each is one step from any other.
+inline level draw_step(knob_info const& knob, level from, random_stream& random) {
+  int const last = static_cast<int>(knob.values.size()) - 1;
+  int const reach = knob.values[from].is == knob_value::kind::name ? last : lfbo_protocol::radius;
+  int const lowest = std::max(0, from - reach);
+  return static_cast<level>(lowest + random.below(std::min(last, from + reach) - lowest + 1));
+}
+
+/// Distinct, valid, untried configs, each made by moving the knobs that `choose_knobs()` gives.
+template <class ChooseKnobs>
+std::vector<config> draw_neighbours(run& current, config parent, ChooseKnobs const& choose_knobs) {
+  auto const& space = current.space();
+  auto const from = space.levels(parent);
+  std::vector<config> found;
+  std::vector<level> levels;
+  for (int draw = 0;
+       draw < lfbo_protocol::max_draws && std::ssize(found) < lfbo_protocol::neighbours; ++draw) {
+    levels.assign(from.begin(), from.end());
+    for (std::size_t const knob : choose_knobs()) {
+      levels[knob] = draw_step(space.knobs()[knob], from[knob], current.random());
+    }
+    auto const id = space.find(levels);
+    if (id && !current.tried(*id) && std::find(found.begin(), found.end(), *id) == found.end()) {
+      found.push_back(*id);
+    }
+  }
+  return found;
+}
+
+inline double shared_leaves(forecast const& a, forecast const& b) {
+  if (a.leaves.empty() || a.leaves.size() != b.leaves.size()) return 0;
+  return std::transform_reduce(a.leaves.begin(), a.leaves.end(), b.leaves.begin(), 0, std::plus{},
+                               std::equal_to{}) /
+         static_cast<double>(a.leaves.size());
+}
+
+/// The positions of the candidates to measure, best first. Each pick has the highest probability
+/// less the mean share of leaves that it has in common with the picks before it.
+inline std::vector<std::size_t> pick_diverse(std::span<forecast const> candidates) {
+  std::size_t const count = (candidates.size() * lfbo_protocol::measured_percent + 99) / 100;
+  std::vector<std::size_t> left(candidates.size());
+  std::iota(left.begin(), left.end(), std::size_t{0});
+  std::vector<double> shared(candidates.size());
+  std::vector<std::size_t> picks;
+  while (picks.size() < count) {
+    double const penalty =
+        lfbo_protocol::similarity_penalty / std::max(1.0, static_cast<double>(picks.size()));
+    auto const score = [&](std::size_t at) {
+      return candidates[at].probability - penalty * shared[at];
+    };
+    auto const top = std::max_element(left.begin(), left.end(),
+                                      [&](auto a, auto b) { return score(a) < score(b); });
+    picks.push_back(*top);
+    left.erase(top);
+    for (auto const at : left)
+      shared[at] += shared_leaves(candidates[at], candidates[picks.back()]);
+  }
+  return picks;
+}
+
+}  // namespace tourney::detail

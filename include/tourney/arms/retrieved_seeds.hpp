@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "tourney/retrieval/retriever.hpp"
+#include "tourney/run/run.hpp"
+
+namespace tourney::detail {
+
+/// Measures the `depth` best configs of each neighbour, every neighbour's best before any second
+/// best, and records the lookup. A config that neighbours share costs one attempt.
+inline void measure_seeds(run& current, retrieval const& found, std::size_t depth) {
+  auto& notes = current.state().notes;
+  notes.tier = found.tier;
+  for (auto const& near : found.neighbours) notes.neighbours.push_back(near.id);
+  current.state().stage = "retrieved";
+  for (std::size_t rank = 0; rank < depth; ++rank) {
+    for (auto const& near : found.neighbours) {
+      if (rank >= near.hints.size()) continue;
+      notes.decision = "RetrievalSeededSearch";
+      config const id = near.hints[rank].id;
+      if (!current.done() && !current.tried(id)) current.evaluate(id);
+    }
+  }
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,149 @@
+#include "tourney/arms/lfbo.hpp"
+
+#include <doctest/doctest.h>
+
+#include <vector>
+
+#include "helpers/bowl.hpp"
+#include "helpers/replay.hpp"
+#include "tourney/arms/random.hpp"
+
+namespace {
+
+using namespace tourney;
+using namespace tourney::detail;
+
+static_assert(arm<lfbo<>>);
+
+/// Says that only the last knob matters, and keeps what it is fitted to.
+struct spy {
+  static inline std::vector<std::vector<example>> fits;
+
+  static void fit(search_space const& /*space*/, std::span<example const> examples,
+                  random_stream& /*random*/) {
+    fits.emplace_back(examples.begin(), examples.end());
+  }
+  static forecast predict(std::span<level const> levels) { return {levels[0] / 100.0}; }
+  static std::vector<std::size_t> deciding_knobs(std::span<level const> /*levels*/,
+                                                 random_stream& /*random*/) {
+    return {2};
+  }
+  static std::string describe() { return "spy"; }
+};
+
+}  // namespace
+
+TEST_SUITE("arms") {
+  TEST_CASE("lfbo starts from the default and random configs, 30 in all") {
+    auto const bowl = testing::bowl();
+    testing::replay played(bowl, 80);
+    lfbo<>{}.search(played.current);
+    auto const history = played.current.history();
+    CHECK(history[0].id == bowl.workload.space.default_config());
+    CHECK(history[29].stage == "lfbo_initial");
+    CHECK(history[30].stage == "lfbo");
+    CHECK(played.distinct() == 80);
+  }
+
+  TEST_CASE("lfbo labels the fastest tenth good, by how far they beat the threshold") {
+    std::vector<trial> ranked{{0, 1}, {1, 7}, {2, 9}};
+    for (config id = 3; id < 40; ++id) ranked.push_back({id, id < 26 ? 11.0 : HUGE_VAL});
+    auto const examples = label_trials(ranked);  // The threshold is halfway from 9 to 11.
+    CHECK(examples[0].weight == doctest::Approx(9.0 * 3 / 13));
+    CHECK(examples[2].weight == doctest::Approx(1.0 * 3 / 13));
+    for (auto const& one : examples) {
+      CHECK(one.good == (one.id < 3));
+      CHECK((one.good || one.weight == 1));
+    }
+  }
+
+  TEST_CASE("lfbo makes up to 200 untried neighbours within 2 steps") {
+    auto const bowl = testing::bowl(1024, 12);
+    auto const& space = bowl.workload.space;
+    testing::replay played(bowl, 1);
+    config const parent = *space.find(std::vector<level>{5, 5, 5});
+    played.current.evaluate(parent);
+    auto const found = draw_neighbours(played.current, parent, [] {
+      return std::vector<std::size_t>{0, 1, 2};
+    });
+    CHECK(found.size() == 5 * 5 * 5 - 1);
+    for (config const id : found) {
+      for (level const at : space.levels(id)) CHECK(std::abs(at - 5) <= 2);
+    }
+  }
+
+  TEST_CASE("lfbo measures the top tenth, passing over those that share leaves with its picks") {
+    std::vector<forecast> candidates(20, {0.1, {0, 0}});
+    candidates[4] = {0.9, {1, 1}};
+    candidates[5] = {0.8, {1, 1}};
+    candidates[6] = {0.7, {1, 2}};
+    CHECK(pick_diverse(candidates) == std::vector<std::size_t>{4, 6});
+  }
+
+  TEST_CASE("after its first generation, lfbo moves the 2 best along the knobs that decide") {
+    auto const bowl = testing::bowl(1024, 12);
+    auto const& space = bowl.workload.space;
+    testing::replay played(bowl, 60);
+    spy::fits.clear();
+    lfbo<spy>{}.search(played.current);
+    REQUIRE(spy::fits.size() > 2);
+    auto const& second = spy::fits[1];
+    REQUIRE(spy::fits[2].size() == second.size() + 2);
+    for (std::size_t parent = 0; parent < 2; ++parent) {
+      auto const from = space.levels(second[parent].id);
+      auto const to = space.levels(played.configs()[second.size() + parent]);
+      CHECK((to[0] == from[0] && to[1] == from[1] && std::abs(to[2] - from[2]) <= 2));
+    }
+  }
+
+  TEST_CASE("as a second stage, lfbo learns from the first and repeats none of it") {
+    auto const bowl = testing::bowl();
+    testing::replay played(bowl, 80);
+    for (config id = 100; id < 124; ++id) played.current.evaluate(id);
+    played.current.evaluate(100);
+    played.current.reject("no such config");
+    spy::fits.clear();
+    lfbo<spy>{}.search(played.current);
+    CHECK(std::count_if(spy::fits[0].begin(), spy::fits[0].end(),
+                        [](example one) { return one.id >= 100 && one.id < 124; }) == 24);
+    CHECK(spy::fits[0].size() == 30);
+    CHECK(played.distinct() == 78);
+  }
+
+  TEST_CASE("lfbo spends its budget on a space that it exhausts, or where everything fails") {
+    auto small = testing::bowl(1024, 4, 2);
+    testing::replay whole(small, 1000);
+    lfbo<>{}.search(whole.current);
+    CHECK(whole.current.history().size() == 64);
+
+    for (auto& result : small.results) result.status = outcome::crashed;
+    testing::replay hopeless(small, 40);
+    lfbo<>{}.search(hopeless.current);
+    CHECK(hopeless.distinct() == 40);
+  }
+
+  TEST_CASE("lfbo beats random search on a bowl, and a seed repeats") {
+    auto const bowl = testing::bowl(1024, 16);
+    double excess = 0;
+    double random_excess = 0;
+    for (std::uint64_t seed = 0; seed < 5; ++seed) {
+      testing::replay played(bowl, 80, seed);
+      testing::replay again(bowl, 80, seed);
+      testing::replay control(bowl, 80, seed);
+      lfbo<>{}.search(played.current);
+      lfbo<>{}.search(again.current);
+      random_search::search(control.current);
+      CHECK(played.configs() == again.configs());
+      excess += played.best_us() - 10;
+      random_excess += control.best_us() - 10;
+    }
+    CHECK(excess < random_excess / 3);
+  }
+
+  TEST_CASE("lfbo lists its numbers as controls") {
+    arm_setup setup;
+    lfbo<>{}.set_up(setup);
+    CHECK(setup.settings.at("lfbo.neighbours") == "200");
+    CHECK(setup.settings.at("lfbo.surrogate") == "random forest of 100 trees, log loss");
+  }
+}
