@@ -141,7 +141,7 @@ __device__ __forceinline__ void pin(std::uint32_t& value) {
 template <class T, int Count>
 __device__ __forceinline__ void pin(T (&values)[Count]) {
 #pragma unroll
-  for (T& value : values) pin(value);
+  for (int at = 0; at < Count; ++at) pin(values[at]);
 }
 
 }  // namespace hopper

@@ -64,4 +64,16 @@ class cublas {
   cublasHandle_t handle_ = nullptr;
 };
 
+/// The peer of a family that computes one fp16 product.
+template <class Family>
+struct cublas_product {
+  static constexpr char const* name = "cuBLAS";
+
+  static tourney::launcher prepare(typename Family::shape s, typename Family::buffers data,
+                                   tourney::scratch& workspace) {
+    gemm const product{CUDA_R_16F, s.m, s.k, s.n, data.a, data.b, data.c};
+    return cublas::prepare(product, workspace);
+  }
+};
+
 }  // namespace peers

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/matmul_split_k/matmul_split_k.cuh"
+
+#if __has_include(<cublas_v2.h>)
+#include "kernels/peers/cublas.cuh"
+
+template <>
+struct tourney::peer<matmul_split_k> : peers::cublas_product<family<matmul_split_k>> {};
+#endif
