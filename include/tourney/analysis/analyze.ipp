@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tourney/analysis/analyze.hpp"
+#include "tourney/analysis/per_run_file.hpp"
+#include "tourney/analysis/tables.hpp"
+#include "tourney/records/campaign_folder.hpp"
+#include "tourney/report/terminal.hpp"
+
+namespace tourney::detail {
+namespace analysis {
+
+/// A campaign's rows refer to its records, which are put into `records`.
+inline run_rows load_rows(fs::path const& path, fs::path const& out, study_results& records) {
+  std::error_code absent;
+  auto const file = fs::is_directory(path, absent) ? path / "per_run.csv" : path;
+  if (file != path && !fs::exists(file, absent)) return rows_of(records = load_campaign(path));
+  if (fs::equivalent(file, out / "per_run.csv", absent)) {
+    throw error(
+        fmt::format("the tables would overwrite {}; choose another --out folder", file.string()));
+  }
+  auto study = read_per_run(file);
+  if (study.rows.empty()) throw error(file.string() + " has a header but no runs");
+  return study;
+}
+
+inline std::string analyze_rows(run_rows study, fs::path const& out,
+                                analysis_options const& options) {
+  auto found = examine(std::move(study), options.arms);
+  if (!options.reference.empty()) {
+    study_results records;
+    compare_with(found, load_rows(options.reference, out, records));
+  }
+  publish_tables(found, out);
+  return reporting::terminal_summary(found);
+}
+
+}  // namespace analysis
+
+TOURNEY_ENTRY std::string analyze(study_results const& results, fs::path const& out,
+                                  analysis_options const& options) {
+  return analysis::analyze_rows(analysis::rows_of(results), out, options);
+}
+
+TOURNEY_ENTRY std::string analyze_path(fs::path const& path, fs::path const& out,
+                                       analysis_options const& options) {
+  study_results records;
+  return analysis::analyze_rows(analysis::load_rows(path, out, records), out, options);
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+#include <vector>
+
+#include "tourney/analysis/breakdowns.hpp"
+#include "tourney/analysis/effort.hpp"
+
+namespace tourney::detail::analysis {
+
+struct replication {
+  contrast ours, theirs;
+};
+
+/// All that an analysis finds. Tables, terminal and report only present it.
+struct findings {
+  run_grid grid;
+  std::vector<std::string> notes{};
+  summary_grid cells{};
+  std::vector<summary> arms{};
+  bool has_optimum = false;  ///< Every workload has a sweep, which regret is then shown against.
+  std::vector<contrast> contrasts{};
+  std::vector<family_effect> families{};
+  std::vector<retrieval_effect> retrieval{};
+  std::vector<budget_contrast> budgets{};
+  std::vector<payoff> payoffs{};
+  std::vector<replication> replications{};
+
+  [[nodiscard]] std::span<contrast const> latency() const {
+    return std::span(contrasts).first(contrasts.size() / 2);
+  }
+  [[nodiscard]] std::span<contrast const> readiness() const {
+    return std::span(contrasts).last(contrasts.size() / 2);
+  }
+  [[nodiscard]] number regret(summary const& of) const {
+    return has_optimum ? of.over_optimum : of.over_best_seen;
+  }
+};
+
+/// Why a run does not count.
+inline std::string fault_of(run_row const& row) {
+  if (!row.message.empty()) return row.message;
+  if (row.status != "completed") return fmt::format("its status is \"{}\"", row.status);
+  return row.correct ? "it has no positive latency" : "its winner failed the check";
+}
+
+inline void note_gaps(findings& found) {
+  auto const& rows = found.grid.rows();
+  auto const lost = [](run_row const& row) { return !row.counts(); };
+  if (auto const first = std::find_if(rows.begin(), rows.end(), lost); first != rows.end()) {
+    found.notes.push_back(fmt::format(
+        "Runs left out: {} of {}. The first is {:.60} on {:.60}, repetition {}: {:.200}.",
+        std::count_if(first, rows.end(), lost), rows.size(), first->arm, first->workload,
+        *first->repetition, fault_of(*first)));
+  }
+  auto const unready = std::count_if(rows.begin(), rows.end(), [](run_row const& row) {
+    return row.counts() && !row.readiness();
+  });
+  if (unready > 0 && !known(found.arms, &summary::readiness_seconds).empty()) {
+    found.notes.push_back(
+        fmt::format("Runs that count for latency but have no positive readiness: {}.", unready));
+  }
+  for (auto const& arm : found.arms) {
+    if (static_cast<std::size_t>(arm.valid_workloads) == found.cells.size()) continue;
+    found.notes.push_back(fmt::format(
+        "{:.60} has results on {} of {} workloads: compare it by its ratios, not by its means.",
+        arm.arm, arm.valid_workloads, found.cells.size()));
+  }
+}
+
+inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms) {
+  auto arms = chosen_arms(study, wanted_arms);
+  if (study.rows.size() < static_cast<std::size_t>(study.planned_runs)) {
+    study.notes.push_back(fmt::format("The campaign is incomplete: {} of {} runs are done.",
+                                      study.rows.size(), study.planned_runs));
+  }
+  findings found{run_grid(std::move(study.rows), std::move(arms)), std::move(study.notes)};
+  run_grid const& grid = found.grid;
+  if (grid.rows().empty()) throw error("there is no finished run to analyse; run the study first");
+  for (std::size_t workload = 0; workload < grid.workloads().size(); ++workload) {
+    found.cells.push_back(summarise_workload(grid, workload));
+  }
+  for (std::size_t arm = 0; arm < grid.arms().size(); ++arm) {
+    found.arms.push_back(summarise_arm(grid, found.cells, arm));
+  }
+  found.has_optimum = std::all_of(found.cells.begin(), found.cells.end(),
+                                  [](auto const& arm) { return arm[0].optimum_ms.has_value(); });
+  found.contrasts = main_contrasts(grid);
+  found.families = family_effects(grid, found.latency());
+  found.retrieval = retrieval_effects(grid, found.cells, found.arms);
+  found.budgets = equal_budgets(grid, found.arms);
+  for (std::size_t at = 0; at < found.latency().size(); ++at) {
+    if (!found.readiness()[at].by_workload.ratio) continue;
+    found.payoffs.push_back(
+        payoff_of(grid, found.cells, found.latency()[at], found.readiness()[at]));
+  }
+  note_gaps(found);
+  return found;
+}
+
+/// Sets another study's contrasts beside ours. Its arms take our order, so that each ratio has the
+/// same numerator; its own other arms still count in its correction.
+inline void compare_with(findings& found, run_rows other) {
+  auto arms = chosen_arms(other, {});
+  auto const& ours = found.grid.arms();
+  std::stable_sort(arms.begin(), arms.end(), [&](auto const& a, auto const& b) {
+    return index_of(ours, a) < index_of(ours, b);
+  });
+  if (arms.size() < 2 || index_of(ours, arms[1]) == ours.size()) {
+    throw error(fmt::format("the reference shares no pair of arms with this study; it has {:.400}",
+                            fmt::to_string(fmt::join(arms, ", "))));
+  }
+  for (auto const& theirs : main_contrasts(run_grid(std::move(other.rows), arms))) {
+    for (auto const& pair : found.contrasts) {
+      if (pair.outcome == theirs.outcome && pair.numerator == theirs.numerator &&
+          pair.denominator == theirs.denominator) {
+        found.replications.push_back({pair, theirs});
+      }
+    }
+  }
+}
+
+}  // namespace tourney::detail::analysis

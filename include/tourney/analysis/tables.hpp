@@ -1,0 +1,204 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tourney/analysis/findings.hpp"
+#include "tourney/support/csv.hpp"
+
+namespace tourney::detail::analysis {
+
+inline number percent_over(number ratio) { return ratio ? 100 * (*ratio - 1) : number(); }
+
+inline void cost_columns(csv_writer& cell, summary const& arm) {
+  cell("provider_requests_total", arm.requests);
+  cell("input_tokens_total", arm.input_tokens);
+  cell("output_tokens_total", arm.output_tokens);
+}
+
+inline void pair_columns(csv_writer& cell, contrast const& pair) {
+  cell("outcome", pair.outcome);
+  cell("numerator_arm", pair.numerator);
+  cell("denominator_arm", pair.denominator);
+}
+
+/// All but the corrected p, which not every effect has.
+inline void effect_columns(csv_writer& cell, std::string const& prefix, stats::effect const& found,
+                           std::string const& units = "kernels") {
+  cell(prefix + "geometric_mean_ratio", found.ratio);
+  cell(prefix + "ci_low", found.low);
+  cell(prefix + "ci_high", found.high);
+  cell(prefix + units, found.units);
+  cell(prefix + "wilcoxon_p", found.p);
+  cell(prefix + "rank_biserial", found.rank_biserial);
+  cell(prefix + "wins", found.wins);
+  cell(prefix + "ties", found.ties);
+  cell(prefix + "losses", found.losses);
+}
+
+inline void contrast_columns(csv_writer& cell, std::string const& prefix, contrast const& pair,
+                             std::optional<int> blocks = {}) {
+  effect_columns(cell, prefix, pair.by_workload);
+  cell(prefix + "matched_blocks", pair.matched_blocks);
+  if (blocks) {
+    cell("total_blocks", *blocks);
+    cell("joint_success_coverage", ratio_of(pair.matched_blocks, *blocks));
+  }
+  cell(prefix + "holm_p", pair.by_workload.holm_p);
+  effect_columns(cell, prefix + "family_", pair.by_family, "count");
+  cell(prefix + "family_holm_p", pair.by_family.holm_p);
+  cell(prefix + "llm_wait_missing", pair.llm_wait_missing);
+}
+
+inline void per_kernel_arm_columns(csv_writer& cell, summary const& row) {
+  cell("workload", row.workload);
+  cell("arm", row.arm);
+  cell("n_runs", row.runs);
+  cell("n_correct", row.correct);
+  cell("n_censored", row.censored);
+  cell("n_failed", row.failed);
+  cell("median_selected_latency_ms", row.latency_ms);
+  cell("bounded_oracle_ms", row.best_seen_ms);
+  cell("regret_pct", percent_over(row.over_best_seen));
+  cell("regret_vs_lfbo_pct", percent_over(row.over_lfbo));
+  cell("median_readiness_seconds", row.readiness_seconds);
+  cell("median_attempts", row.attempts);
+  cell("input_tokens_total", row.input_tokens);
+  cell("output_tokens_total", row.output_tokens);
+  cell("provider_requests", ratio_of(row.requests, row.runs));
+  cell("regret_vs_first_arm_pct", percent_over(row.over_first_arm));
+  cell("optimum_ms", row.optimum_ms);
+  cell("regret_vs_optimum_pct", percent_over(row.over_optimum));
+  cell("median_distinct_configs", row.distinct_configs);
+  cell("n_treated", row.treated);
+  cell("llm_wait_missing", row.llm_wait_missing);
+}
+
+inline void per_arm_columns(csv_writer& cell, summary const& arm) {
+  cell("arm", arm.arm);
+  cell("kernels_valid", arm.valid_workloads);
+  cell("geomean_selected_latency_ms", arm.latency_ms);
+  cell("geomean_readiness_seconds", arm.readiness_seconds);
+  cell("geomean_regret_pct", percent_over(arm.over_best_seen));
+  cell("geomean_regret_vs_lfbo_pct", percent_over(arm.over_lfbo));
+  cell("median_attempts", arm.attempts);
+  cost_columns(cell, arm);
+  cell("geomean_regret_vs_first_arm_pct", percent_over(arm.over_first_arm));
+  cell("geomean_regret_vs_optimum_pct", percent_over(arm.over_optimum));
+  cell("median_distinct_configs", arm.distinct_configs);
+  cell("llm_wait_missing", arm.llm_wait_missing);
+}
+
+inline void reliability_columns(csv_writer& cell, summary const& arm) {
+  cell("arm", arm.arm);
+  cell("runs", arm.runs);
+  cell("correct", arm.correct);
+  cell("censored", arm.censored);
+  cell("failed", arm.failed);
+  cell("kernels_3of5", arm.reliable_workloads);
+  cell("incorrect", arm.incorrect);
+  cell("untimed", arm.untimed);
+  outcome_columns(cell, arm.outcomes);
+  cell("truncated_replies", arm.truncated_replies);
+  cell("unusable_replies", arm.unusable_replies);
+}
+
+inline void family_columns(csv_writer& cell, family_effect const& row) {
+  cell("numerator_arm", row.numerator);
+  cell("denominator_arm", row.denominator);
+  cell("family", row.family);
+  cell("kernels", row.within.units);
+  cell("geometric_mean_ratio", row.within.ratio);
+  cell("ratio_without_family", row.ratio_without);
+}
+
+inline void retrieval_columns(csv_writer& cell, retrieval_effect const& row) {
+  cell("arm", row.arm);
+  cell("control_arm", row.control);
+  cell("runs", row.runs);
+  cell("treated_runs", row.treated_runs);
+  effect_columns(cell, "treated_", row.treated);
+  effect_columns(cell, "untreated_", row.untreated);
+}
+
+inline void payoff_columns(csv_writer& cell, payoff const& row) {
+  cell("longer_arm", row.longer);
+  cell("shorter_arm", row.shorter);
+  cell("kernels", row.workloads);
+  cell("paying_kernels", row.paying_workloads);
+  cell("median_launches", row.launches);
+  cell("beyond_noise", row.clear);
+  cell("llm_wait_missing", row.llm_wait_missing);
+}
+
+/// One row per attempt, written as it is met: a replay can have millions.
+inline std::string trajectory_table(run_grid const& grid) {
+  csv_writer cell;
+  auto const write = [&](run_row const& row, attempt_record const& line, int attempt,
+                         number& best_us) {
+    number const us = line.status == outcome::measured ? line.us : number();
+    if (us && (!best_us || us < best_us)) best_us = us;
+    cell("workload", row.workload);
+    cell("arm", row.arm);
+    cell("repetition", row.repetition);
+    cell("attempt", attempt);
+    cell("stage", line.stage);
+    cell("outcome", name_of(line.status));
+    cell("latency_ms", milliseconds(us));
+    cell("best_so_far_ms", milliseconds(best_us));
+    cell("elapsed_seconds", row.readiness_seconds ? line.at_seconds : number());
+    cell("llm_wait_missing", row.llm_wait_missing);
+    cell.end_row();
+  };
+  number best_us;
+  write({}, {}, 0, best_us);
+  for (auto const& row : grid.rows()) {
+    best_us.reset();
+    int attempt = 0;
+    for (auto const& line : row.ledger()) write(row, line, ++attempt, best_us);
+  }
+  return cell.take();
+}
+
+/// A table with nothing to show keeps its header, so that no older one stays in its place.
+inline void publish_tables(findings const& found, fs::path const& out) {
+  auto const save = [&](char const* name, auto const& rows, auto const& columns) {
+    publish(out / name, to_csv(rows, columns), durability::cached);
+  };
+  auto const& mode = found.grid.rows().front().mode;
+  std::vector<summary> cells;
+  for (auto const& arms : found.cells) cells.insert(cells.end(), arms.begin(), arms.end());
+  save("per_run.csv", found.grid.rows(), per_run_columns);
+  save("per_kernel_arm.csv", cells, per_kernel_arm_columns);
+  save("per_arm_summary.csv", found.arms, [&](csv_writer& cell, summary const& arm) {
+    per_arm_columns(cell, arm);
+    cell("mode", mode);
+  });
+  save("reliability.csv", found.arms, reliability_columns);
+  save("cost.csv", found.arms, [](csv_writer& cell, summary const& arm) {
+    cell("arm", arm.arm);
+    cost_columns(cell, arm);
+  });
+  save("aggregate_statistics.csv", found.contrasts, [&](csv_writer& cell, contrast const& pair) {
+    pair_columns(cell, pair);
+    cell("baseline_display", pair.denominator == found.grid.arms().front());
+    contrast_columns(cell, "", pair, found.grid.blocks());
+    cell("mode", mode);
+  });
+  save("per_family.csv", found.families, family_columns);
+  save("retrieval.csv", found.retrieval, retrieval_columns);
+  save("payoff.csv", found.payoffs, payoff_columns);
+  save("equal_budget.csv", found.budgets, [](csv_writer& cell, budget_contrast const& pair) {
+    cell("attempts", pair.attempts);
+    pair_columns(cell, pair);
+    contrast_columns(cell, "", pair);
+  });
+  save("replication.csv", found.replications, [](csv_writer& cell, replication const& both) {
+    pair_columns(cell, both.ours);
+    contrast_columns(cell, "", both.ours);
+    contrast_columns(cell, "reference_", both.theirs);
+  });
+  publish(out / "trajectory_long.csv", trajectory_table(found.grid), durability::cached);
+}
+
+}  // namespace tourney::detail::analysis

@@ -1,0 +1,155 @@
+#pragma once
+
+// Figures and tables as text, alike in the terminal and in the report.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tourney/analysis/findings.hpp"
+
+namespace tourney::detail::reporting {
+
+using analysis::contrast;
+using analysis::findings;
+using analysis::summary;
+using stats::number;
+
+/// Rows of cells, of which the first is the header.
+using text_table = std::vector<std::vector<std::string>>;
+
+inline constexpr char const* unknown = "–";
+inline constexpr char const* wait_footnote =
+    "* Lacks the wait for the LLM, which was not measured: the true time is longer.";
+
+inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6) != 2; }
+
+inline std::size_t length_of(std::string_view text) {
+  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+}
+
+/// `text` on one line, without control characters, and at most `length` characters long.
+inline std::string clipped(std::string_view text, std::size_t length = std::string::npos) {
+  bool const fits = length_of(text) <= length;
+  std::string shown;
+  std::size_t count = 0;
+  for (char const byte : text) {
+    if (!fits && starts_character(byte) && ++count >= length) return shown + "…";
+    shown += static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
+  }
+  return shown;
+}
+
+inline std::string plural(std::size_t count, std::string_view one, std::string_view many = {}) {
+  if (count == 1) return fmt::format("1 {}", one);
+  return many.empty() ? fmt::format("{} {}s", count, one) : fmt::format("{} {}", count, many);
+}
+
+/// To at least `digits` significant digits.
+inline std::string rounded(number value, int digits = 3) {
+  if (!value) return unknown;
+  if (*value == 0 || std::abs(*value) < 1e-5 || std::abs(*value) >= 1e7) {
+    return fmt::format("{:.{}g}", *value, digits);
+  }
+  int const whole = static_cast<int>(std::floor(std::log10(std::abs(*value)))) + 1;
+  return fmt::format("{:.{}f}", *value, std::max(0, digits - whole));
+}
+
+/// 26, 746k, 1.20M.
+inline std::string count_text(number count) {
+  if (!count) return unknown;
+  if (*count < 1e4) return fmt::format("{:g}", *count);
+  if (*count < 1e6) return rounded(*count / 1e3) + "k";
+  return *count < 1e9 ? rounded(*count / 1e6) + "M" : rounded(*count / 1e9) + "G";
+}
+
+inline std::string ratio_text(number ratio) {
+  return ratio >= 0.1 && ratio < 10.0 ? fmt::format("{:.3f}", *ratio) : rounded(ratio);
+}
+
+inline std::string interval_text(stats::effect const& found) {
+  return found.low ? ratio_text(found.low) + "–" + ratio_text(found.high) : unknown;
+}
+
+inline std::string p_text(number p) {
+  if (!p) return unknown;
+  return *p < 0.001 ? "<0.001" : fmt::format("{:.3f}", *p);
+}
+
+inline std::string regret_text(number ratio) {
+  return ratio ? fmt::format("{:.1f}%", 100 * (*ratio - 1)) : unknown;
+}
+
+inline std::string marked(std::string text, bool llm_wait_missing) {
+  if (llm_wait_missing && text != unknown) text += '*';
+  return text;
+}
+
+inline std::string pair_name(contrast const& pair, std::size_t length = 24) {
+  return clipped(pair.numerator, length) + " / " + clipped(pair.denominator, length);
+}
+
+inline std::string yardstick(findings const& found) {
+  return found.has_optimum ? "the sweep's optimum" : "the best that any run found";
+}
+
+inline bool lacks_llm_wait(findings const& found) {
+  return std::any_of(found.arms.begin(), found.arms.end(), [](summary const& arm) {
+    return arm.llm_wait_missing && arm.readiness_seconds;
+  });
+}
+
+/// Whether the data is live or replayed, from which GPU and model, and how much of it there is.
+inline std::string provenance(findings const& found) {
+  auto const& grid = found.grid;
+  auto const listed = [&](std::string analysis::run_row::*field) {
+    std::set<std::string_view> values;
+    for (auto const& row : grid.rows()) values.insert(row.*field);
+    values.erase("");
+    return clipped(fmt::to_string(fmt::join(values, " and ")), 120);
+  };
+  auto const mode = listed(&analysis::run_row::mode);
+  auto const gpu = listed(&analysis::run_row::gpu);
+  auto const model = listed(&analysis::run_row::model);
+  bool const asked = std::any_of(found.arms.begin(), found.arms.end(),
+                                 [](summary const& arm) { return arm.requests != 0.0; });
+  return fmt::format(
+      "{} of {} on {} in {}.\nData: {}. GPU: {}. Model: {}.", plural(grid.rows().size(), "run"),
+      plural(grid.arms().size(), "arm"), plural(grid.workloads().size(), "workload"),
+      plural(grid.families().size(), "family", "families"),
+      mode.empty() ? "not stated whether live or replayed" : mode, gpu.empty() ? "not stated" : gpu,
+      !model.empty() ? model
+      : asked        ? "not stated"
+                     : "none");
+}
+
+/// Drops the columns in which nothing is known.
+inline text_table without_blank_columns(text_table table) {
+  for (auto column = table.front().size(); column-- > 0;) {
+    if (std::all_of(table.begin() + 1, table.end(),
+                    [&](auto const& row) { return row[column] == unknown; })) {
+      for (auto& row : table) row.erase(row.begin() + column);
+    }
+  }
+  return table;
+}
+
+inline text_table arms_table(findings const& found) {
+  text_table table{
+      {"arm", "latency µs", "regret", "readiness s", "attempts", "distinct", "correct", "tokens"}};
+  for (auto const& arm : found.arms) {
+    table.push_back({arm.arm, rounded(analysis::ratio_of(arm.latency_ms, 1e-3), 4),
+                     regret_text(found.regret(arm)),
+                     marked(rounded(arm.readiness_seconds), arm.llm_wait_missing),
+                     count_text(arm.attempts), count_text(arm.distinct_configs),
+                     fmt::format("{}/{}", arm.correct, arm.runs), count_text(arm.tokens())});
+  }
+  return without_blank_columns(table);
+}
+
+}  // namespace tourney::detail::reporting

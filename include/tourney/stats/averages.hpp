@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace tourney::detail::stats {
+
+/// Empty where nothing was measured, so that no zero or NaN stands in for it.
+using number = std::optional<double>;
+
+/// Interpolates between order statistics (Hyndman and Fan's type 7). Reorders `values`, of which
+/// there must be at least one.
+inline double quantile(std::span<double> values, double share) {
+  double const position = share * static_cast<double>(values.size() - 1);
+  double const fraction = position - std::floor(position);
+  auto const below = values.begin() + static_cast<std::ptrdiff_t>(position);
+  std::nth_element(values.begin(), below, values.end());
+  if (fraction == 0) return *below;
+  return (1 - fraction) * *below + fraction * *std::min_element(below + 1, values.end());
+}
+
+inline number median(std::vector<double> values) {
+  return values.empty() ? number() : quantile(values, 0.5);
+}
+
+inline number mean(std::span<double const> values) {
+  if (values.empty()) return {};
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+inline number geometric_mean(std::vector<double> values) {
+  for (double& value : values) value = std::log(value);
+  auto const centre = mean(values);
+  return centre ? std::exp(*centre) : number();
+}
+
+}  // namespace tourney::detail::stats
