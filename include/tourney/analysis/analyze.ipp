@@ -4,6 +4,7 @@
 #include "tourney/analysis/per_run_file.hpp"
 #include "tourney/analysis/tables.hpp"
 #include "tourney/records/campaign_folder.hpp"
+#include "tourney/report/report.hpp"
 #include "tourney/report/terminal.hpp"
 
 namespace tourney::detail {
@@ -28,9 +29,11 @@ inline std::string analyze_rows(run_rows study, fs::path const& out,
   auto found = examine(std::move(study), options.arms);
   if (!options.reference.empty()) {
     study_results records;
-    compare_with(found, load_rows(options.reference, out, records));
+    found.replications =
+        replicate(found.grid.arms(), found.contrasts, load_rows(options.reference, out, records));
   }
   publish_tables(found, out);
+  reporting::publish_report(found, out);
   return reporting::terminal_summary(found);
 }
 

@@ -94,20 +94,20 @@ inline std::vector<curve_point> progress_curve(run_grid const& grid, std::size_t
   return curve;
 }
 
-struct budget_contrast : contrast {
+struct equal_budget {
   double attempts = 0;
+  std::vector<contrast> contrasts;
 };
 
 /// Contrasts at the smallest and the largest number of attempts that arms usually make, or at half
 /// and all of it if those are the same, among the arms that get that far.
-inline std::vector<budget_contrast> equal_budgets(run_grid const& grid,
-                                                  std::span<summary const> arms) {
+inline std::array<equal_budget, 2> equal_budgets(run_grid const& grid,
+                                                 std::span<summary const> arms) {
   auto const usual = known(arms, &summary::attempts);
   if (usual.empty() || effort_steps(grid, effort::attempts).empty()) return {};
   double const most = std::floor(*std::max_element(usual.begin(), usual.end()));
   double const least = std::floor(*std::min_element(usual.begin(), usual.end()));
-  std::vector<budget_contrast> found;
-  for (double const attempts : {least < most ? least : std::floor(most / 2), most}) {
+  auto const compare_at = [&](double attempts) {
     std::vector<std::size_t> entrants;
     for (std::size_t arm = 0; arm < arms.size(); ++arm) {
       if (attempts > 0 && arms[arm].attempts >= attempts) entrants.push_back(arm);
@@ -117,9 +117,9 @@ inline std::vector<budget_contrast> equal_budgets(run_grid const& grid,
     };
     auto pairs = all_pairs(grid, {"best_so_far_ms", best}, entrants);
     test_together(grid, pairs);
-    for (auto& pair : pairs) found.push_back({std::move(pair), attempts});
-  }
-  return found;
+    return equal_budget{attempts, std::move(pairs)};
+  };
+  return {compare_at(least < most ? least : std::floor(most / 2)), compare_at(most)};
 }
 
 /// When the arm that searches longer has made up for it with a faster kernel.

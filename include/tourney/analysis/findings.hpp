@@ -7,12 +7,9 @@
 
 #include "tourney/analysis/breakdowns.hpp"
 #include "tourney/analysis/effort.hpp"
+#include "tourney/analysis/replication.hpp"
 
 namespace tourney::detail::analysis {
-
-struct replication {
-  contrast ours, theirs;
-};
 
 /// All that an analysis finds. Tables, terminal and report only present it.
 struct findings {
@@ -24,7 +21,7 @@ struct findings {
   std::vector<contrast> contrasts{};
   std::vector<family_effect> families{};
   std::vector<retrieval_effect> retrieval{};
-  std::vector<budget_contrast> budgets{};
+  std::array<equal_budget, 2> budgets{};
   std::vector<payoff> payoffs{};
   std::vector<replication> replications{};
 
@@ -70,6 +67,22 @@ inline void note_gaps(findings& found) {
   }
 }
 
+/// Even if one arm wins everywhere, the exact p of n workloads is 2 ÷ 2ⁿ.
+inline void note_low_power(findings& found) {
+  auto const tests =
+      known(found.contrasts, [](auto const& pair) { return pair.by_workload.p; }).size();
+  if (tests == 0) return;
+  std::size_t needed = 1;
+  while (std::ldexp(static_cast<double>(tests), 1 - static_cast<int>(needed)) >=
+         stats::significance)
+    ++needed;
+  if (found.cells.size() >= needed) return;
+  found.notes.push_back(
+      fmt::format("With this many contrasts it takes {} workloads to tell any difference from "
+                  "noise, and the study has {}.",
+                  needed, found.cells.size()));
+}
+
 inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms) {
   auto arms = chosen_arms(study, wanted_arms);
   if (study.rows.size() < static_cast<std::size_t>(study.planned_runs)) {
@@ -85,8 +98,9 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
   for (std::size_t arm = 0; arm < grid.arms().size(); ++arm) {
     found.arms.push_back(summarise_arm(grid, found.cells, arm));
   }
-  found.has_optimum = std::all_of(found.cells.begin(), found.cells.end(),
-                                  [](auto const& arm) { return arm[0].optimum_ms.has_value(); });
+  found.has_optimum = std::all_of(found.cells.begin(), found.cells.end(), [](auto const& cell) {
+    return cell[0].optimum_ms || !cell[0].best_seen_ms;
+  });
   found.contrasts = main_contrasts(grid);
   found.families = family_effects(grid, found.latency());
   found.retrieval = retrieval_effects(grid, found.cells, found.arms);
@@ -97,29 +111,22 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
         payoff_of(grid, found.cells, found.latency()[at], found.readiness()[at]));
   }
   note_gaps(found);
+  note_low_power(found);
   return found;
 }
 
-/// Sets another study's contrasts beside ours. Its arms take our order, so that each ratio has the
-/// same numerator; its own other arms still count in its correction.
-inline void compare_with(findings& found, run_rows other) {
-  auto arms = chosen_arms(other, {});
-  auto const& ours = found.grid.arms();
-  std::stable_sort(arms.begin(), arms.end(), [&](auto const& a, auto const& b) {
-    return index_of(ours, a) < index_of(ours, b);
+/// One curve per arm, over the yardstick of `findings::regret`.
+inline std::vector<std::vector<curve_point>> progress_curves(findings const& found, effort spent) {
+  std::vector<number> yardsticks_ms;
+  for (auto const& arms : found.cells) {
+    yardsticks_ms.push_back(found.has_optimum ? arms[0].optimum_ms : arms[0].best_seen_ms);
+  }
+  auto const steps = effort_steps(found.grid, spent);
+  std::vector<std::vector<curve_point>> curves(found.arms.size());
+  parallel_for(curves.size(), [&](std::size_t arm) {
+    curves[arm] = progress_curve(found.grid, arm, spent, steps, yardsticks_ms);
   });
-  if (arms.size() < 2 || index_of(ours, arms[1]) == ours.size()) {
-    throw error(fmt::format("the reference shares no pair of arms with this study; it has {:.400}",
-                            fmt::to_string(fmt::join(arms, ", "))));
-  }
-  for (auto const& theirs : main_contrasts(run_grid(std::move(other.rows), arms))) {
-    for (auto const& pair : found.contrasts) {
-      if (pair.outcome == theirs.outcome && pair.numerator == theirs.numerator &&
-          pair.denominator == theirs.denominator) {
-        found.replications.push_back({pair, theirs});
-      }
-    }
-  }
+  return curves;
 }
 
 }  // namespace tourney::detail::analysis

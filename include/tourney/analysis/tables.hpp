@@ -188,13 +188,19 @@ inline void publish_tables(findings const& found, fs::path const& out) {
   save("per_family.csv", found.families, family_columns);
   save("retrieval.csv", found.retrieval, retrieval_columns);
   save("payoff.csv", found.payoffs, payoff_columns);
-  save("equal_budget.csv", found.budgets, [](csv_writer& cell, budget_contrast const& pair) {
-    cell("attempts", pair.attempts);
-    pair_columns(cell, pair);
-    contrast_columns(cell, "", pair);
+  std::vector<std::pair<double, contrast>> budgets;
+  for (auto const& budget : found.budgets) {
+    for (auto const& pair : budget.contrasts) budgets.emplace_back(budget.attempts, pair);
+  }
+  save("equal_budget.csv", budgets, [](csv_writer& cell, auto const& row) {
+    cell("attempts", row.first);
+    pair_columns(cell, row.second);
+    contrast_columns(cell, "", row.second);
   });
   save("replication.csv", found.replications, [](csv_writer& cell, replication const& both) {
     pair_columns(cell, both.ours);
+    cell("verdict", both.verdict(&contrast::by_workload));
+    cell("family_verdict", both.verdict(&contrast::by_family));
     contrast_columns(cell, "", both.ours);
     contrast_columns(cell, "reference_", both.theirs);
   });

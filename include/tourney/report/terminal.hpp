@@ -64,7 +64,7 @@ inline std::string terminal_summary(findings const& found) {
       fmt::format("Geometric means over workloads. Regret is against {}.", yardstick(found)));
   if (lacks_llm_wait(found)) text += wrapped(wait_footnote);
   if (!found.latency().empty()) {
-    text_table table{{"latency", "ratio", "95% interval", "Holm p", "by family", "verdict"}};
+    text_table table{{"latency", "ratio", "95% interval", "Holm p", "family Holm p", "verdict"}};
     for (auto const& pair : found.latency()) {
       auto const& effect = pair.by_workload;
       table.push_back({pair_name(pair), ratio_text(effect.ratio), interval_text(effect),
@@ -72,6 +72,7 @@ inline std::string terminal_summary(findings const& found) {
     }
     text += '\n' + aligned(without_blank_columns(table));
   }
+  if (!found.replications.empty()) text += '\n' + aligned(replication_table(found, true));
   if (!found.notes.empty()) text += '\n';
   for (auto const& note : found.notes) text += wrapped(clipped(note));
   return text;

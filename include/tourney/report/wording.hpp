@@ -104,20 +104,23 @@ inline bool lacks_llm_wait(findings const& found) {
   });
 }
 
+/// The values that the runs give for one of their fields.
+inline std::string stated(findings const& found, std::string analysis::run_row::*field) {
+  std::set<std::string_view> values;
+  for (auto const& row : found.grid.rows()) values.insert(row.*field);
+  values.erase("");
+  return clipped(fmt::to_string(fmt::join(values, " and ")), 120);
+}
+
 /// Whether the data is live or replayed, from which GPU and model, and how much of it there is.
 inline std::string provenance(findings const& found) {
   auto const& grid = found.grid;
-  auto const listed = [&](std::string analysis::run_row::*field) {
-    std::set<std::string_view> values;
-    for (auto const& row : grid.rows()) values.insert(row.*field);
-    values.erase("");
-    return clipped(fmt::to_string(fmt::join(values, " and ")), 120);
-  };
-  auto const mode = listed(&analysis::run_row::mode);
-  auto const gpu = listed(&analysis::run_row::gpu);
-  auto const model = listed(&analysis::run_row::model);
-  bool const asked = std::any_of(found.arms.begin(), found.arms.end(),
-                                 [](summary const& arm) { return arm.requests != 0.0; });
+  auto const mode = stated(found, &analysis::run_row::mode);
+  auto const gpu = stated(found, &analysis::run_row::gpu);
+  auto const model = stated(found, &analysis::run_row::model);
+  bool const asked = std::any_of(found.arms.begin(), found.arms.end(), [](summary const& arm) {
+    return arm.runs > 0 && arm.requests != 0.0;
+  });
   return fmt::format(
       "{} of {} on {} in {}.\nData: {}. GPU: {}. Model: {}.", plural(grid.rows().size(), "run"),
       plural(grid.arms().size(), "arm"), plural(grid.workloads().size(), "workload"),
@@ -150,6 +153,21 @@ inline text_table arms_table(findings const& found) {
                      fmt::format("{}/{}", arm.correct, arm.runs), count_text(arm.tokens())});
   }
   return without_blank_columns(table);
+}
+
+/// For the contrasts of latency, or else for those of readiness.
+inline text_table replication_table(findings const& found, bool latency) {
+  text_table table{
+      {latency ? "latency" : "readiness", "here", "reference", "by workload", "by family"}};
+  for (auto const& both : found.replications) {
+    if (both.is_latency() != latency) continue;
+    table.push_back(
+        {pair_name(both.ours),
+         marked(ratio_text(both.ours.by_workload.ratio), both.ours.llm_wait_missing),
+         marked(ratio_text(both.theirs.by_workload.ratio), both.theirs.llm_wait_missing),
+         both.verdict(&contrast::by_workload), both.verdict(&contrast::by_family)});
+  }
+  return table;
 }
 
 }  // namespace tourney::detail::reporting
