@@ -18,7 +18,7 @@ namespace tourney {
 /// An arm's `traits` member.
 struct arm_traits {
   std::string_view name;
-  /// The attempts that it needs for all its stages. 0 means that it uses whatever is left.
+  /// The attempts that its stages need at least. 0 means that it uses whatever is left.
   int attempts = 0;
 };
 

@@ -66,6 +66,7 @@ struct part<knob<Field, Values...>> {
   using owner = typename member_traits<decltype(Field)>::owner;
   using value = typename member_traits<decltype(Field)>::value;
   static constexpr bool is_knob = true;
+  static constexpr auto field = Field;
   static constexpr std::size_t count = sizeof...(Values);
   static constexpr std::array<value, count> values{static_cast<value>(Values)...};
 

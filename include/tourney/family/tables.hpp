@@ -10,6 +10,10 @@
 
 namespace tourney::detail {
 
+/// A config on a shape. It converts to whichever of the three parts a knob or a rule asks for.
+template <class Tag>
+struct setting_of : family<Tag>::shape, family<Tag>::variant, family<Tag>::options {};
+
 /// A family's space as constexpr functions of an index. Tables cost the compiler far less than
 /// lists of types, and options are only ever enumerated at run time.
 template <class Tag, class Space>
@@ -21,8 +25,7 @@ struct space_tables<Tag, space<Parts...>> {
   using variant = typename family<Tag>::variant;
   using options = typename family<Tag>::options;
 
-  /// Converts to whichever of the three a knob or a rule asks for.
-  struct setting : shape, variant, options {};
+  using setting = setting_of<Tag>;
 
   template <class Struct>
   static constexpr std::size_t combinations = (part<Parts>::template choices<Struct> * ... * 1);
@@ -75,14 +78,15 @@ struct space_tables<Tag, space<Parts...>> {
     (visit(part<Parts>{}, family<Tag>::space.texts[at++]), ...);
   }
 
-  static constexpr bool is_default(variant const& compiled) {
-    return (same_level<part<Parts>>({{}, compiled, {}}) && ...);
+  static constexpr bool same_variant(variant const& a, variant const& b) {
+    return (same_value<part<Parts>>({{}, a, {}}, {{}, b, {}}) && ...);
   }
 
  private:
   template <class Part>
-  static constexpr bool same_level([[maybe_unused]] setting const& candidate) {
-    if constexpr (Part::is_knob) return Part::level(candidate) == Part::level(setting{});
+  static constexpr bool same_value([[maybe_unused]] setting const& a,
+                                   [[maybe_unused]] setting const& b) {
+    if constexpr (Part::is_knob) return a.*Part::field == b.*Part::field;
     return true;
   }
 };

@@ -61,7 +61,7 @@ constexpr bool is_built([[maybe_unused]] std::size_t index) {
   // A multiplier coprime to the count permutes the indices, where a stride would repeat values.
   constexpr std::size_t prime = 1'000'003;
   return (index + 1) * prime % variants_of<Tag>.count < TOURNEY_VARIANT_LIMIT ||
-         tables<Tag>::is_default(variants_of<Tag>.items[index]);
+         tables<Tag>::same_variant(variants_of<Tag>.items[index], {});
 #else
   return true;
 #endif

@@ -43,7 +43,7 @@ struct run_record {
 
   run_notes notes;
   int attempted = 0;
-  std::vector<attempt_record> attempts;  ///< Empty if the record comes from a per_run.csv.
+  std::vector<attempt_record> attempts;
 };
 
 /// What an analysis starts from.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tourney/arms/arm.hpp"
+#include "tourney/support/text_literal.hpp"
+
+namespace tourney {
+
+/// An arm under another name, which also salts its seed. Enter an arm twice this way to compare two
+/// settings of it, or to see how far it differs from itself by chance.
+template <detail::text_literal Label, arm Arm>
+struct labelled : Arm {
+  static constexpr arm_traits traits{.name = Label.view(), .attempts = Arm::traits.attempts};
+  static constexpr std::uint64_t salt = detail::hash_name(Label.view());
+};
+
+}  // namespace tourney

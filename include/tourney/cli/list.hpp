@@ -1,0 +1,74 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <memory>
+#include <set>
+
+#include "tourney/cli/selection.hpp"
+#include "tourney/space/json.hpp"
+
+namespace tourney::detail {
+
+/// The number of compiled kernels that a space's configs use.
+inline std::size_t count_variants(search_space const& space) {
+  std::set<std::vector<level>> variants;
+  for (config id = 0; id < space.size(); ++id) {
+    std::vector<level> compiled;
+    for (std::size_t knob = 0; knob < space.knobs().size(); ++knob) {
+      if (space.knobs()[knob].compiled) compiled.push_back(space.levels(id)[knob]);
+    }
+    variants.insert(std::move(compiled));
+  }
+  return variants.size();
+}
+
+inline json study_json(study_definition const& study) {
+  json listing{{"attempts", study.limits.attempts}, {"seconds", study.limits.seconds},
+               {"repetitions", study.repetitions},  {"arms", json::array()},
+               {"knobs", json::object()},           {"workloads", json::array()}};
+  for (auto const& entry : study.arms) listing["arms"].push_back(entry.name);
+  for (auto const& subject : select_workloads(study, {})) {
+    listing["knobs"][subject.family] = knobs_json(subject.space);
+    listing["workloads"].push_back(
+        {{"id", subject.id},
+         {"family", subject.family},
+         {"variants", count_variants(subject.space)},
+         {"configs", subject.space.size()},
+         {"default", config_json(subject.space, *subject.space.default_config())}});
+  }
+  return listing;
+}
+
+inline void print_study(study_definition const& study) {
+  std::vector<std::string> names;
+  for (auto const& entry : study.arms) names.push_back(entry.name);
+  fmt::print("Arms: {}\n{} repetitions of at most {} attempts and {} s\n", fmt::join(names, ", "),
+             study.repetitions, study.limits.attempts, study.limits.seconds);
+  std::string family;
+  for (auto const& subject : select_workloads(study, {})) {
+    if (std::exchange(family, subject.family) != subject.family) {
+      fmt::print("\n{} ({}): {}\n", subject.family, subject.types, subject.summary);
+      for (auto const& knob : subject.space.knobs()) {
+        names.clear();
+        for (auto const& value : knob.values) names.push_back(value.text);
+        fmt::print("    {:<20} {}\n", knob.name, fmt::join(names, " "));
+      }
+    }
+    fmt::print("  {:<40} {:>4} variants {:>6} configs\n", subject.id, count_variants(subject.space),
+               subject.space.size());
+  }
+}
+
+inline void add_list_command(CLI::App& app, study_definition const& study) {
+  auto* const command = app.add_subcommand("list", "Show the arms, knobs and workloads");
+  auto const* const as_json = command->add_flag("--json", "Print JSON");
+  command->callback([&study, as_json] {
+    if (*as_json) {
+      fmt::print("{}\n", to_text(study_json(study), 2));
+    } else {
+      print_study(study);
+    }
+  });
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tourney/cli/selection.hpp"
+#include "tourney/support/device_code.hpp"
+#include "tourney/worker/sampling.hpp"
+#include "tourney/worker/worker_evaluator.hpp"
+
+namespace tourney::detail {
+
+/// A study program started with this one argument is a worker.
+inline constexpr std::string_view worker_flag = "--tourney-worker";
+
+struct live_options {
+  std::vector<std::string> workloads;
+  double candidate_seconds = 10;
+  /// Loads all kernels when a worker starts, so that no run pays for a first launch. Off for
+  /// peers, whose libraries hold thousands.
+  bool preload = true;
+};
+
+inline void add_workload_flag(CLI::App& command, std::vector<std::string>& patterns) {
+  command
+      .add_option("--workloads", patterns,
+                  "Globs, family names, or ids of any shape, separated by commas (default: all)")
+      ->delimiter(',');
+}
+
+inline void add_limit_flag(CLI::App& command, live_options& options) {
+  command
+      .add_option("--candidate-seconds", options.candidate_seconds,
+                  "How long a candidate may take before it counts as hung")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+}
+
+inline void add_live_flags(CLI::App& command, live_options& options) {
+  add_workload_flag(command, options.workloads);
+  add_limit_flag(command, options);
+}
+
+/// The study's evaluator, found to work, and the chosen workloads that it can run.
+struct live_bench {
+  std::shared_ptr<evaluator> measurer;
+  std::vector<workload> workloads;
+  std::string timing;
+  std::string toolkit;
+
+  [[nodiscard]] worker_evaluator& worker() const {
+    auto* const found = dynamic_cast<worker_evaluator*>(measurer.get());
+    if (found == nullptr)
+      throw error("this command needs the GPU evaluator; the study has its own");
+    return *found;
+  }
+};
+
+inline live_bench connect(study_definition const& study, live_options const& options) {
+  auto chosen = select_workloads(study, options.workloads);
+  if (study.make_evaluator) {
+    for (auto& subject : chosen) subject.gpu = study.evaluator_name;
+    return {study.make_evaluator(), std::move(chosen), study.evaluator_name, ""};
+  }
+
+  ::setenv("CUDA_MODULE_LOADING", options.preload ? "EAGER" : "LAZY", 1);
+  auto worker = std::make_shared<worker_evaluator>(
+      worker_options{{"/proc/self/exe", std::string(worker_flag)}, options.candidate_seconds});
+  device_info found;
+  try {
+    found = worker->info();
+  } catch (candidate_failure const& cause) {
+    throw error(
+        fmt::format("no usable GPU: {}.\nUse a machine that has one, or replay landscapes with run "
+                    "--replay DIR.",
+                    cause.what()));
+  }
+  live_bench bench{worker,
+                   {},
+                   timing_policy,
+                   fmt::format("{}, GPU code {}", found.toolkit, device_code_digest())};
+  for (auto& subject : chosen) {
+    about const needs = find_family(study, subject.family)->about;
+    if (found.sm < needs.oldest_sm || found.sm > needs.newest_sm) {
+      fmt::print(stderr, "Skipping {}: it needs sm_{} or {}, and the {} is sm_{}.\n", subject.id,
+                 found.sm < needs.oldest_sm ? needs.oldest_sm : needs.newest_sm,
+                 found.sm < needs.oldest_sm ? "newer" : "older", found.model, found.sm);
+      continue;
+    }
+    subject.gpu = found.model;
+    bench.workloads.push_back(std::move(subject));
+  }
+  if (bench.workloads.empty()) throw error("none of these workloads runs on the " + found.model);
+  return bench;
+}
+
+/// Calls `work` for each workload. One that fails is reported and does not stop the others, but
+/// the command fails in the end.
+template <class Work>
+void for_each_workload(std::vector<workload> const& chosen, Work const& work) {
+  std::vector<std::string> failed;
+  for (auto const& subject : chosen) {
+    try {
+      work(subject);
+    } catch (error const& cause) {
+      if (chosen.size() == 1) throw;
+      fmt::print(stderr, "{}: {}\n", subject.id, cause.what());
+      failed.push_back(subject.id);
+    }
+    std::fflush(stdout);
+  }
+  if (!failed.empty()) throw error(fmt::format("failed: {}", fmt::join(failed, ", ")));
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "tourney/study/definition.hpp"
+#include "tourney/support/suggest.hpp"
+
+namespace tourney::detail {
+
+inline std::string family_in(std::string const& workload_id) {
+  return workload_id.substr(0, workload_id.find('-'));
+}
+
+inline any_family const* find_family(study_definition const& study, std::string const& name) {
+  auto const at = std::find_if(study.families.begin(), study.families.end(),
+                               [&](any_family const& entry) { return entry.name == name; });
+  return at == study.families.end() ? nullptr : &*at;
+}
+
+/// The `known` ids that a glob matches. A family's name matches all its workloads.
+inline std::vector<std::string> matching_ids(std::vector<std::string> const& known,
+                                             std::string const& pattern) {
+  std::vector<std::string> ids;
+  std::copy_if(known.begin(), known.end(), std::back_inserter(ids), [&](std::string const& id) {
+    return ::fnmatch(pattern.c_str(), id.c_str(), 0) == 0 || family_in(id) == pattern;
+  });
+  return ids;
+}
+
+[[noreturn]] inline void throw_no_match(std::vector<std::string> known,
+                                        std::string const& pattern) {
+  for (std::size_t at = 0, count = known.size(); at < count; ++at) {
+    known.push_back(family_in(known[at]));
+  }
+  throw error(fmt::format("no workload matches {}.{}", pattern, suggestion(pattern, known)));
+}
+
+/// All of the study's workloads if there are no patterns. A full id may name any shape of one of
+/// its families.
+inline std::vector<workload> select_workloads(study_definition const& study,
+                                              std::vector<std::string> patterns) {
+  if (patterns.empty()) patterns = {"*"};
+  std::vector<workload> chosen;
+  for (auto const& pattern : patterns) {
+    auto ids = matching_ids(study.workloads, pattern);
+    if (ids.empty()) {
+      bool const is_glob = pattern.find_first_of("*?[") != std::string::npos;
+      if (is_glob || !find_family(study, family_in(pattern)))
+        throw_no_match(study.workloads, pattern);
+      ids = {pattern};
+    }
+    for (auto const& id : ids) {
+      workload subject = find_family(study, family_in(id))->describe(id);
+      auto const same = [&](workload const& other) { return other.id == subject.id; };
+      if (std::none_of(chosen.begin(), chosen.end(), same)) chosen.push_back(std::move(subject));
+    }
+  }
+  return chosen;
+}
+
+/// All of the `known` arms if there are no names. "ARM:LABEL" enters an arm under another name,
+/// which salts its seed.
+inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
+                                        std::vector<std::string> const& names) {
+  if (names.empty()) return known;
+  std::vector<std::string> known_names;
+  for (auto const& entry : known) known_names.push_back(entry.name);
+  std::vector<any_arm> chosen;
+  for (auto const& text : names) {
+    std::size_t const colon = text.find(':');
+    std::string const name = text.substr(0, colon);
+    auto const at = std::find(known_names.begin(), known_names.end(), name);
+    if (at == known_names.end()) {
+      throw error(fmt::format("there is no arm {}.{} The arms are {}.", name,
+                              suggestion(name, known_names), fmt::join(known_names, ", ")));
+    }
+    any_arm entry = known[at - known_names.begin()];
+    if (colon != std::string::npos && colon + 1 < text.size()) {
+      entry.name = text.substr(colon + 1);
+      entry.salt = hash_name(entry.name);
+    }
+    auto const same = [&](any_arm const& other) { return other.name == entry.name; };
+    if (std::any_of(chosen.begin(), chosen.end(), same)) {
+      throw error(fmt::format("the arm {} is named twice; give one a label, as in {}:again",
+                              entry.name, name));
+    }
+    chosen.push_back(std::move(entry));
+  }
+  return chosen;
+}
+
+}  // namespace tourney::detail

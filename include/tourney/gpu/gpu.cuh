@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tourney/gpu/cuda_device.cuh"
+#include "tourney/study/study.hpp"
+
+namespace tourney {
+
+struct gpu {
+  /// For the engine; not a stable interface.
+  template <class... Tags>
+  static void attach(detail::study_definition& definition) {
+    definition.families = {detail::erase_family<Tags>(built<Tags>())...};
+    definition.make_device = [] {
+      using binders = std::map<std::string, detail::cuda_device::binder>;
+      return std::make_unique<detail::cuda_device>(
+          binders{{std::string(detail::pattern_of<Tags>.family()), &detail::bind_family<Tags>}...});
+    };
+  }
+
+ private:
+  template <class Tag>
+  static std::vector<bool> built() {
+    auto const variants = detail::compiled_variants<Tag>();
+    return {variants.begin(), variants.end()};
+  }
+};
+
+}  // namespace tourney

@@ -1,0 +1,79 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tourney::detail {
+
+/// Progress on standard error: one line that rewrites itself on a terminal, and a plain line every
+/// few seconds in a log. Threads may share it.
+class progress {
+ public:
+  progress(std::string unit, std::size_t total) : unit_(std::move(unit)), total_(total) {}
+  progress(progress const&) = delete;
+  progress& operator=(progress const&) = delete;
+  ~progress() {
+    if (terminal_) std::fputs("\r\033[K", stderr);
+  }
+
+  /// Work that an earlier process did. It says nothing of the time left.
+  void skip(std::size_t count) {
+    std::lock_guard const hold(mutex_);
+    skipped_ += count;
+  }
+
+  void advance(std::string_view doing) {
+    using namespace std::chrono_literals;
+    std::lock_guard const hold(mutex_);
+    std::size_t const done = skipped_ + ++advanced_;
+    auto const now = clock::now();
+    if (done < total_ && now - shown_ < (terminal_ ? 100ms : 5000ms)) return;
+    shown_ = now;
+    double const elapsed = std::chrono::duration<double>(now - start_).count();
+    double const left = elapsed * double(total_ - done) / double(advanced_);
+    std::string const line =
+        done < total_
+            ? fmt::format("{}/{} {}, {} left: {}", done, total_, unit_, duration_text(left), doing)
+            : fmt::format("{}/{} {} in {}", done, total_, unit_, duration_text(elapsed));
+    if (terminal_) {
+      fmt::print(stderr, "\r\033[K{:.79}", line);
+    } else {
+      fmt::print(stderr, "{}\n", line);
+    }
+  }
+
+  /// A line that stays.
+  void note(std::string_view line) {
+    std::lock_guard const hold(mutex_);
+    fmt::print(stderr, "{}{}\n", terminal_ ? "\r\033[K" : "", line);
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  static std::string duration_text(double seconds) {
+    if (seconds < 100) return fmt::format("{:.1f} s", seconds);
+    if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+    return fmt::format("{:.1f} h", seconds / 3600);
+  }
+
+  std::string unit_;
+  std::size_t total_;
+  std::size_t skipped_ = 0;
+  std::size_t advanced_ = 0;
+  bool terminal_ = ::isatty(STDERR_FILENO) != 0;
+  clock::time_point start_ = clock::now();
+  clock::time_point shown_ = start_;
+  std::mutex mutex_;
+};
+
+}  // namespace tourney::detail
