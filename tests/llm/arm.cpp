@@ -53,7 +53,7 @@ struct fixed_retriever {
 /// A campaign in miniature, on one bowl.
 struct trial {
   explicit trial(model_options options = {}, int side = 8) : bowl(testing::bowl(1024, side)) {
-    options.variables.lookup = [](char const*) { return nullptr; };
+    options.http.variables.lookup = [](char const*) { return nullptr; };
     desk = std::make_shared<model_desk>(options);
   }
 

@@ -29,14 +29,20 @@ inline void add_provider_flags(CLI::App& app, model_options& options) {
   add("--effort", options.effort, "Reasoning effort, such as low, medium or high");
   app.add_flag("!--no-schema", options.schema, "Do not ask for structured output")
       ->group(model_flag_group);
-  add("--request-timeout", options.timeout_seconds, "Seconds to wait for one try of a request")
+  add("--request-timeout", options.http.timeout_seconds, "Seconds to wait for one try of a request")
       ->check(CLI::Range(0.01, 86400.0))
       ->capture_default_str();
-  add("--retries", options.retries, "Further tries after a failure that may pass")
+  add("--retries", options.http.retries, "Further tries after a failure that may pass")
       ->check(CLI::Range(0, 10))
       ->capture_default_str();
-  add("--ca-bundle", options.ca_bundle, "Trust these certificates (PEM), not the system's")
+  add("--ca-bundle", options.http.ca_bundle, "Trust these certificates (PEM), not the system's")
       ->check(CLI::ExistingFile);
+  add("--client-cert", options.http.client_certificate, "Present this certificate (PEM)")
+      ->check(CLI::ExistingFile);
+  add("--client-key", options.http.client_key, "Its key, if that is in another file")
+      ->check(CLI::ExistingFile);
+  add("--header", options.headers, "Also send this header, as in 'X-Team: kernels'")
+      ->allow_extra_args(false);
 }
 
 /// The same, and --replies.

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
-#include "tourney/http/environment.hpp"
+#include "tourney/http/client.hpp"
 
 namespace tourney::detail {
 
@@ -25,10 +26,8 @@ struct model_options {
   int max_output_tokens = 8192;
   std::string effort{};  ///< How hard a reasoning model thinks; empty leaves it to the provider.
   bool schema = true;    ///< Ask for structured output.
-  double timeout_seconds = 300;  ///< For one try of one request.
-  int retries = 2;
-  std::filesystem::path ca_bundle{};
-  environment variables{};
+  std::vector<std::string> headers{};  ///< For a gateway, each as "Name: value".
+  http_options http{};
 };
 
 }  // namespace tourney::detail
