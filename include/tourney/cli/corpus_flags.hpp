@@ -13,12 +13,10 @@ inline void add_corpus_key_flag(CLI::App& app, corpus_options& options) {
       ->type_name("FILE");
 }
 
-/// Which generation, and whose signature it must bear.
-inline void add_generation_flags(CLI::App& app, corpus_options& options) {
-  app.add_option("--corpus-generation", options.generation, "The generation to use [the newest]")
+inline void add_generation_flag(CLI::App& app, corpus_options& options, char const* help) {
+  app.add_option("--corpus-generation", options.generation, help)
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
       ->type_name("N");
-  add_corpus_key_flag(app, options);
 }
 
 inline void add_embedder_flags(CLI::App& app, corpus_options& options) {
@@ -33,7 +31,8 @@ inline void add_embedder_flags(CLI::App& app, corpus_options& options) {
 
 /// All that shapes a lookup, but the folder.
 inline void add_lookup_flags(CLI::App& app, corpus_options& options) {
-  add_generation_flags(app, options);
+  add_generation_flag(app, options, "The generation to use [the newest]");
+  add_corpus_key_flag(app, options);
   add_embedder_flags(app, options);
   app.add_option("--min-similarity", options.min_similarity,
                  "The similarity from which kernels count as relatives [the embedder's own]")

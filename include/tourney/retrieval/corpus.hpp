@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tourney/retrieval/contents.hpp"
 #include "tourney/retrieval/embedder.hpp"
@@ -36,8 +38,9 @@ class corpus {
   TOURNEY_ENTRY corpus(generation past, std::shared_ptr<embedder const> embeds,
                        corpus_options const& options);
 
-  /// The `count` nearest workloads. At tier 0 the first of them is `subject` itself.
-  [[nodiscard]] TOURNEY_ENTRY retrieval lookup(workload const& subject, std::size_t count) const;
+  /// The `count` nearest workloads, with `depth` hints each. At tier 0 the first is `subject`.
+  [[nodiscard]] TOURNEY_ENTRY retrieval lookup(workload const& subject, std::size_t count,
+                                               std::size_t depth = hints_each) const;
 
   /// The best past config of this very kernel, shape, types and GPU model. A study gets none.
   [[nodiscard]] std::optional<hint> exact_hit(workload const& subject) const {
@@ -51,11 +54,14 @@ class corpus {
   [[nodiscard]] generation const& past() const { return past_; }
   [[nodiscard]] ranking_rules const& rules() const { return rules_; }
 
-  /// The two steps of a lookup. A kernel that the corpus lacks is embedded on its first query.
+  /// The steps of a lookup. A kernel that the corpus lacks is embedded on its first query.
   [[nodiscard]] TOURNEY_ENTRY corpus_query query_for(workload const& subject) const;
   [[nodiscard]] ranking rank(corpus_query const& query) const {
     return {past_.contents, index_, query, rules_};
   }
+  using hint_maker = std::function<std::vector<hint>(past_kernel const&, past_workload const&)>;
+  [[nodiscard]] TOURNEY_ENTRY retrieval choose(ranking& candidates, std::size_t count,
+                                               hint_maker const& hints_of) const;
 
  private:
   generation past_;

@@ -5,9 +5,9 @@
 
 #include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/corpus_folder.hpp"
+#include "tourney/retrieval/embedders.hpp"
 #include "tourney/retrieval/identity.hpp"
 #include "tourney/retrieval/mapping.hpp"
-#include "tourney/retrieval/token_embedder.hpp"
 
 namespace tourney::detail {
 
@@ -34,10 +34,17 @@ TOURNEY_ENTRY corpus_query corpus::query_for(workload const& subject) const {
   return query;
 }
 
-TOURNEY_ENTRY retrieval corpus::lookup(workload const& subject, std::size_t count) const {
-  retrieval found;
-  if (subject.space.size() == 0) return found;
+TOURNEY_ENTRY retrieval corpus::lookup(workload const& subject, std::size_t count,
+                                       std::size_t depth) const {
   ranking candidates = rank(query_for(subject));
+  return choose(candidates, count, [&](past_kernel const& kernel, past_workload const& entry) {
+    return hints_for(subject.space, kernel, entry, depth);
+  });
+}
+
+TOURNEY_ENTRY retrieval corpus::choose(ranking& candidates, std::size_t count,
+                                       hint_maker const& hints_of) const {
+  retrieval found;
   // A relative may yield nothing, at the price of a search of the space, so only so many are tried.
   for (std::size_t barren = 0; found.neighbours.size() < count && barren < 16;) {
     auto const candidate = candidates.next();
@@ -46,7 +53,7 @@ TOURNEY_ENTRY retrieval corpus::lookup(workload const& subject, std::size_t coun
     // One shape under several sources or GPUs would crowd out the others.
     auto const is_same = [&](neighbour const& other) { return other.id == entry.id; };
     if (std::any_of(found.neighbours.begin(), found.neighbours.end(), is_same)) continue;
-    auto hints = hints_for(subject.space, past_.contents.kernels[entry.kernel], entry, hints_each);
+    auto hints = hints_of(past_.contents.kernels[entry.kernel], entry);
     if (hints.empty()) {
       ++barren;
       continue;
@@ -73,7 +80,7 @@ TOURNEY_ENTRY std::map<std::string, std::string> corpus::settings() const {
 TOURNEY_ENTRY std::shared_ptr<corpus const> open_corpus(corpus_options const& options) {
   if (options.folder.empty()) return nullptr;
   generation past = corpus_folder(options.folder, options.public_key).read(options.generation);
-  return std::make_shared<corpus>(std::move(past), std::make_shared<token_embedder>(), options);
+  return std::make_shared<corpus>(std::move(past), make_embedder(options), options);
 }
 
 }  // namespace tourney::detail

@@ -22,14 +22,25 @@ inline constexpr file_format signature_format{"tourney corpus signature", 1};
 class corpus_folder {
  public:
   static constexpr std::size_t max_bytes = 192 * mebibyte;
+  static constexpr int max_generations = 100'000;
 
   static fs::path head_file(fs::path const& folder) { return folder / "corpus.json"; }
 
+  static bool exists(fs::path const& folder) {
+    return fs::exists(head_file(folder)) || highest_present(folder) > 0;
+  }
+
+  static void require(fs::path const& folder) {
+    if (exists(folder)) return;
+    throw error(
+        fmt::format("there is no corpus in {0}; make one with `tourney corpus build {0} "
+                    "CAMPAIGN_OR_LANDSCAPE...`",
+                    folder.string()));
+  }
+
   /// Starts a corpus in `folder`, unless there is one. Needs the folder's lock.
   static void start(fs::path const& folder, ed25519_key const& signer) {
-    if (!fs::exists(head_file(folder)) && highest_present(folder) == 0) {
-      write_head(folder, 0, signer);
-    }
+    if (!exists(folder)) write_head(folder, 0, signer);
   }
 
   /// Trusts the key in the file `public_key` or, if that is empty, the one in corpus.json.
@@ -54,6 +65,7 @@ class corpus_folder {
   /// Publishes the next generation. Needs the folder's lock.
   void append(corpus_contents const& contents, ed25519_key const& signer) {
     int const number = newest() + 1;
+    require_within_limit(number, folder_);
     std::string const bytes = generation_text(contents, number);
     if (bytes.size() > max_bytes) {
       throw error(fmt::format("the corpus would pass the limit of {} MiB; lower --keep or split it",
@@ -69,7 +81,9 @@ class corpus_folder {
   /// `signer` the corpus's key. Needs the folder's lock.
   void countersign(ed25519_key const& signer) {
     for (int number = 1; number <= newest(); ++number) {
-      write_signature(number, verified_bytes(number), signer);
+      std::string const bytes = verified_bytes(number);
+      read_contents(bytes, number, data_file(number));
+      write_signature(number, bytes, signer);
     }
     write_head(folder_, newest(), signer);
     head_.key = signer;
@@ -84,7 +98,7 @@ class corpus_folder {
   static int highest_present(fs::path const& folder) {
     constexpr std::string_view prefix = "generation-";
     int highest = 0;
-    std::error_code unreadable;  // Reading corpus.json reports it.
+    std::error_code unreadable;  // Then there is no corpus to be found.
     for (auto const& item : fs::directory_iterator(folder, unreadable)) {
       std::string const name = item.path().filename();
       if (!name.starts_with(prefix)) continue;
@@ -95,20 +109,22 @@ class corpus_folder {
     return highest;
   }
 
+  static void require_within_limit(int number, fs::path const& where) {
+    if (number <= max_generations) return;
+    throw error(fmt::format("{} goes to generation {}, and the limit is {}; start a new corpus",
+                            where.string(), number, max_generations));
+  }
+
   static head read_head(fs::path const& folder) {
     std::string const file = head_file(folder);
-    if (std::error_code ignored; !fs::exists(file, ignored)) {
-      throw error(highest_present(folder) > 0
-                      ? file + " is missing; restore it from a copy"
-                      : fmt::format("there is no corpus in {0}; make one with `tourney corpus "
-                                    "build {0} CAMPAIGN_OR_LANDSCAPE...`",
-                                    folder.string()));
-    }
+    require(folder);
+    if (!fs::exists(file)) throw error(file + " is missing; restore it from a copy");
     json const object = parse_json(read_file(file, mebibyte), file);
     corpus_format.require(object, file);
     return decoding(file, [&] {
-      return head{std::max(object.at("newest").get<int>(), highest_present(folder)),
-                  ed25519_key::from_public_hex(object.at("key"), file)};
+      int const newest = std::max(object.at("newest").get<int>(), highest_present(folder));
+      require_within_limit(newest, folder);
+      return head{newest, ed25519_key::from_public_hex(object.at("key"), file)};
     });
   }
 

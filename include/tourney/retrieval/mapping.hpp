@@ -49,16 +49,18 @@ inline translated_config translate_config(search_space const& space, past_kernel
   return wanted;
 }
 
-/// The best `count` results of a workload as distinct configs of `space`. One of its `count` best
+/// The best `count` results of a workload as distinct configs of `space`. One of its three best
 /// that is not valid here becomes the nearest that is, unless that keeps under half of its values.
 /// Slower ones fill the gaps only if they need no such search.
 inline std::vector<hint> hints_for(search_space const& space, past_kernel const& kernel,
                                    past_workload const& entry, std::size_t count) {
+  constexpr std::size_t most_searches = 3;
   std::vector<hint> hints;
+  if (space.size() == 0) return hints;
   for (std::size_t place = 0; place < entry.results.size() && hints.size() < count; ++place) {
     auto const wanted = translate_config(space, kernel, entry.results[place]);
     std::optional<config> const id =
-        place < count ? space.nearest(wanted.levels) : space.find(wanted.levels);
+        place < most_searches ? space.nearest(wanted.levels) : space.find(wanted.levels);
     if (!id || std::any_of(hints.begin(), hints.end(), [&](hint h) { return h.id == *id; })) {
       continue;
     }

@@ -17,7 +17,7 @@ namespace tourney::detail {
 class token_embedder final : public embedder {
  public:
   [[nodiscard]] std::string name() const override { return "tokens-1"; }
-  [[nodiscard]] double threshold() const override { return 0.5; }
+  [[nodiscard]] double threshold() const override { return 0.55; }
 
   [[nodiscard]] std::vector<float> embed(kernel_text const& kernel) const override {
     token_list const code = device_code(kernel.source);
