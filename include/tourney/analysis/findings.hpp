@@ -52,10 +52,16 @@ inline void note_gaps(findings& found) {
         std::count_if(first, rows.end(), lost), rows.size(), first->arm, first->workload,
         *first->repetition, fault_of(*first)));
   }
+  if (auto const absent = found.grid.blocks() * found.arms.size() - rows.size(); absent > 0) {
+    found.notes.push_back(fmt::format(
+        "Runs absent where another arm has one: {}. Only matched runs are compared.", absent));
+  }
   auto const unready = std::count_if(rows.begin(), rows.end(), [](run_row const& row) {
     return row.counts() && !row.readiness();
   });
-  if (unready > 0 && !known(found.arms, &summary::readiness_seconds).empty()) {
+  if (unready > 0 && known(found.arms, &summary::readiness_seconds).empty()) {
+    found.notes.emplace_back("No run has a readiness, so only latency is compared.");
+  } else if (unready > 0) {
     found.notes.push_back(
         fmt::format("Runs that count for latency but have no positive readiness: {}.", unready));
   }

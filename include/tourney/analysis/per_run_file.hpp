@@ -42,6 +42,13 @@ class row_reader {
   }
   void read_cell(std::size_t at, std::size_t column, number& value) const {
     value = table_.number(at, column);
+    // A time that is not positive is a fault of its run, and is tabulated as one.
+    auto const& name = table_.header()[column];
+    bool const is_time = name.ends_with("_ms") || name.ends_with("_seconds") ||
+                         name.find("_perf") != std::string::npos;
+    if (value && !is_time && (*value < 0 || *value > 1e15)) {
+      table_.refuse(at, column, "which is not a count; correct it, or leave it empty");
+    }
   }
   void read_cell(std::size_t at, std::size_t column, bool& value) const {
     value = table_.flag(at, column).value_or(false);

@@ -41,7 +41,7 @@ class label_layout {
     point centre;
     for (double const rise : {0, -15, 15, -30, 30, -45, 45}) {
       for (double const side : {1, -1}) {
-        centre = {near.x + side * (width / 2 + 9), near.y + rise};
+        centre = {near.x + side * (width / 2 + (rise == 0 ? 9 : 22)), near.y + rise};
         if (!is_free(centre, width)) continue;
         reserve(centre, width);
         return centre;
@@ -80,8 +80,9 @@ inline std::optional<drawing> frontier_plot(findings const& found) {
   auto const place = [&](std::size_t arm) {
     return point{x(*found.arms[arm].readiness_seconds), y(*found.regret(found.arms[arm]))};
   };
-  std::stable_sort(shown.begin(), shown.end(),
-                   [&](auto a, auto b) { return place(a).x < place(b).x; });
+  std::stable_sort(shown.begin(), shown.end(), [&](auto a, auto b) {
+    return std::pair(place(a).x, -place(a).y) < std::pair(place(b).x, -place(b).y);
+  });
 
   drawing figure("Regret against readiness", panel_width, plot_height);
   draw_axes(figure, x, y, "readiness, seconds (log scale)");
@@ -140,8 +141,11 @@ inline std::optional<drawing> progress_plot(findings const& found, analysis::eff
                     R"(stroke-linejoin="round"/></svg>)",
                     plot_left, plot_top, plot_right - plot_left, plot_bottom - plot_top, points,
                     arm_colour(arm)));
-    if (!points.empty()) {
-      figure.add(arm_marker({x(curves[arm].back().spent), y(curves[arm].back().ratio)}, arm));
+    // Markers stand at each line's end, and along it at a place that differs between arms.
+    for (std::size_t at = 0; at < curves[arm].size(); ++at) {
+      point const here{x(curves[arm][at].spent), y(curves[arm][at].ratio)};
+      bool const due = at + 1 == curves[arm].size() || at % 28 == (12 + 4 * arm) % 28;
+      if (due && here.x > plot_left && here.y > plot_top) figure.add(arm_marker(here, arm));
     }
     std::size_t const row = arm / 2;
     point const key{arm % 2 == 0 ? plot_left : 250,

@@ -61,8 +61,7 @@ inline std::optional<drawing> heat_map(std::string title, ratio_map const& map,
     left = std::max(left, text_width(clipped(row, label_length), 11) + 10);
   }
   auto const columns = static_cast<double>(map.columns.size());
-  double const roomy = std::clamp((2 * panel_width - left) / columns, 64.0, 96.0);
-  point const cell{std::max(roomy, (panel_width - left) / columns), 21};
+  point const cell{std::max(64.0, (panel_width - left) / columns), 21};
   drawing figure(std::move(title), left + cell.x * columns,
                  top + cell.y * static_cast<double>(map.rows.size()) + 4);
   point at{left, top};

@@ -3,6 +3,7 @@
 // The finding in plain words.
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,10 @@ inline markup latency_sentence(contrast const& pair) {
 
 inline std::string const& ahead_in(contrast const& pair) {
   return pair.by_workload.ratio < 1.0 ? pair.numerator : pair.denominator;
+}
+
+inline std::string const& behind_in(contrast const& pair) {
+  return pair.by_workload.ratio < 1.0 ? pair.denominator : pair.numerator;
 }
 
 /// The arm that wins the most contrasts beyond noise; among equals, the one ahead in the most.
@@ -101,20 +106,27 @@ inline markup retrieval_answer(findings const& found, analysis::retrieval_effect
 inline markup generality_answer(findings const& found) {
   std::size_t clear = 0;
   std::size_t general = 0;
-  markup survivors;
+  std::map<std::string, std::vector<std::string>> beaten_by;
   for (auto const& pair : found.latency()) {
     if (!pair.by_workload.clear()) continue;
     ++clear;
     if (analysis::direction(pair.by_family) != analysis::direction(pair.by_workload)) continue;
-    auto const& behind = ahead_in(pair) == pair.numerator ? pair.denominator : pair.numerator;
-    survivors += fill("{}{} over {}", general++ == 0 ? ": " : ", ", arm_name(ahead_in(pair)),
-                      arm_name(behind));
+    ++general;
+    beaten_by[ahead_in(pair)].push_back(behind_in(pair));
+  }
+  if (general == clear) beaten_by.clear();
+  markup survivors;
+  for (auto const& [arm, beaten] : beaten_by) {
+    survivors +=
+        fill("{}{} over {}", survivors.empty() ? ": " : "; ", arm_name(arm), arm_names(beaten));
   }
   if (clear == 0) return {};
+  auto const families = found.grid.families().size();
   return fill(
       "<p>Shapes of one kernel are not independent, so a claim about kernels in general rests on "
-      "the {}. Of the {} in latency beyond noise, <b>{}</b> at that level{}.</p>\n",
-      plural(found.grid.families().size(), "family", "families"), plural(clear, "difference"),
+      "families, of which there {}. Of {} in latency beyond noise, <b>{}</b> at that "
+      "level{}.</p>\n",
+      (families == 1 ? "is " : "are ") + std::to_string(families), plural(clear, "difference"),
       general == 0 ? "none holds" : plural(general, "holds", "hold"), survivors);
 }
 
@@ -127,9 +139,7 @@ inline markup opening(findings const& found) {
       continue;
     }
     sentences += fill("<p>{}</p>\n", latency_sentence(pair));
-    if (pair.by_workload.clear() && ahead_in(pair) == leader) {
-      beaten.push_back(pair.numerator == leader ? pair.denominator : pair.numerator);
-    }
+    if (pair.by_workload.clear() && ahead_in(pair) == leader) beaten.push_back(behind_in(pair));
   }
   markup headline = fill("No two arms have results to compare");
   if (!beaten.empty() && beaten.size() + 1 == found.arms.size()) {

@@ -38,16 +38,20 @@ section { display: grid; grid-template-columns: 240px minmax(0, 1fr); gap: 12px 
 .about p, footer { font-size: 14px }
 .exhibits { display: flex; flex-wrap: wrap; gap: 32px 56px; align-items: start; min-width: 0 }
 figure, .table { margin: 0; max-width: 100%; overflow-x: auto }
-figure > div > svg { display: block; width: 100%; height: auto }
-.table { flex: 1 1 auto }
+figure { flex: 1 1 var(--width); max-width: min(100%, 1.3 * var(--width)) }
+figure > svg { display: block; width: 100%; min-width: calc(.74 * var(--width)); height: auto }
+.table { flex: 1 1 auto; /* A shadow shows on the side where there is more to scroll to. */
+  background: linear-gradient(#fff, #fff) right / 16px 100% no-repeat local,
+    linear-gradient(to left, #0003, #0000) right / 12px 100% no-repeat scroll }
 table { width: 100%; border-collapse: collapse; font-size: 14px; white-space: nowrap;
   font-variant-numeric: tabular-nums }
 th, td { padding: 7px 0 7px 18px; text-align: right; border-bottom: 1px solid #e8ebef }
-th { font-weight: 550 }
+th { font-weight: 550; white-space: normal; overflow-wrap: normal }
 th:first-child { padding-left: 0; text-align: left }
-thead th { color: #5a6573; font-size: 12px; border-color: #1b2430 }
+thead th { color: #5a6573; font-size: 12px; vertical-align: bottom; border-color: #1b2430 }
 footer { padding-block: 24px 40px; border-top: 1px solid #dfe3e8 }
 @media (max-width: 1240px) { section { grid-template-columns: minmax(0, 1fr); padding-block: 28px } }
+@media (max-width: 600px) { table { font-size: 12px } th, td { padding-left: 10px } }
 @media print { figure, article, tr { break-inside: avoid } }
 )";
 
@@ -68,10 +72,10 @@ class page {
     if (!stamp_.empty()) shown->footnote(stamp_);
     auto const svg = shown->finish();
     publish(path, svg.source, durability::cached);
-    // A figure shrinks by a quarter at most. Past that it scrolls, and stays legible.
-    return fill(R"(<figure id="{}" tabindex="0" style="width:{}px"><div style="min-width:{}px">)"
-                "{}</div></figure>\n",
-                name, shown->width(), 0.74 * shown->width(), svg);
+    // A figure shrinks by a quarter at most. Past that it scrolls, and so stays legible.
+    return fill(R"(<figure id="{}" tabindex="0" style="--width:{}px">{}</figure>)"
+                "\n",
+                name, shown->width(), svg);
   }
 
   /// A section without exhibits is left out.

@@ -22,12 +22,12 @@ inline void add_arms(page& report, findings const& found) {
 }
 
 inline void add_effort(page& report, findings const& found) {
-  text_table table{{"longer search", "than", "faster on", "pays off after"}};
+  text_table table{{"longer search", "than", "faster on", "launches to pay off"}};
   for (auto const& payoff : found.payoffs) {
     if (!payoff.clear || !payoff.launches) continue;
     table.push_back({payoff.longer, payoff.shorter,
                      fmt::format("{} of {}", payoff.paying_workloads, payoff.workloads),
-                     marked(count_text(payoff.launches), payoff.llm_wait_missing) + " launches"});
+                     marked(count_text(payoff.launches), payoff.llm_wait_missing)});
   }
   auto const payoffs = html_table(table);
   report.section(

@@ -95,7 +95,7 @@ inline std::string pair_name(contrast const& pair, std::size_t length = 24) {
 }
 
 inline std::string yardstick(findings const& found) {
-  return found.has_optimum ? "the sweep's optimum" : "the best that any run found";
+  return found.has_optimum ? "the sweep’s optimum" : "the best that any run found";
 }
 
 inline bool lacks_llm_wait(findings const& found) {

@@ -80,15 +80,16 @@ TOURNEY_ENTRY csv_table::csv_table(std::string_view text, std::string origin,
     if (auto const fault = records.read(cells)) refuse_line(*fault);
     if (rows() > max_csv_rows || std::max(scanned, bounds_.size()) > max_csv_cells) break;
     if (std::none_of(cells.begin(), cells.end(), filled)) continue;
-    if (cells[0].starts_with('#') && cells.size() < header_.size()) continue;
+    bool const comment = cells[0].starts_with('#') || cells[0].starts_with("```");
+    if (comment && cells.size() < header_.size()) continue;
     if (std::equal(cells.begin(), cells.end(), header_.begin(), header_.end(), names)) continue;
 
     // Some programs drop a row's last empty cells. If only the last row is short, it was cut.
     bool const full = cells.size() >= header_.size();
     bool const cut = !full && all_full && rows() > 0 && records.rest.empty();
     if (cut || (full && std::any_of(cells.begin() + header_.size(), cells.end(), filled))) {
-      refuse_line(fmt::format("it has {} cells and the header has {}; {}", cells.size(),
-                              header_.size(),
+      refuse_line(fmt::format("the header has {} cells, but this row has {}; {}", header_.size(),
+                              cells.size(),
                               cut ? "complete or remove it" : "quote cells that hold a separator"));
     }
     all_full = all_full && full;
@@ -198,9 +199,12 @@ TOURNEY_ENTRY void csv_writer::operator()(std::string_view column, std::optional
   if (in_header_ || !value || !std::isfinite(*value)) return (*this)(column, "");
   // Fifteen digits hide the rounding of a change of units: 12.3 µs is 0.0123 ms.
   std::array<char, 32> digits{};
-  text_.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *value,
-                                            std::chars_format::general, 15)
-                                  .ptr);
+  char* const first = digits.data();
+  char* const last = first + digits.size();
+  bool const whole = std::abs(*value) < 1e15 && *value == std::trunc(*value);
+  text_.append(first, whole
+                          ? std::to_chars(first, last, static_cast<long long>(*value)).ptr
+                          : std::to_chars(first, last, *value, std::chars_format::general, 15).ptr);
   text_ += ',';
 }
 
