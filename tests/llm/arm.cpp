@@ -119,6 +119,17 @@ TEST_SUITE("llm") {
     }
   }
 
+  TEST_CASE("the stored samples open, and still match today's prompt") {
+    INFO("Another wording orphans every recorded reply: record them again if it must change.");
+    CHECK(prompt_template_hash().starts_with("0e44321b381efdfd"));
+    auto const samples = fs::path(TOURNEY_SOURCE_DIR) / "tests/samples";
+    trial campaign({.replies = samples / "replies.jsonl"});
+    CHECK(key_of(read_prompts(samples / "prompts.jsonl").at(0)).prompt_hash == campaign.hash());
+    auto current = campaign.play<llm<claude>>();
+    CHECK(current.best()->result.us == 10);
+    CHECK(current.state().notes.input_tokens == 420);
+  }
+
   TEST_CASE("a source stays inside its fence, and its bytes survive the file of prompts") {
     testing::temporary_folder const folder;
     trial campaign;
@@ -346,6 +357,8 @@ TEST_SUITE("llm") {
     CHECK_MENTIONS(readiness(prompt_line({}), arm), "not in the format \"tourney-reply\"");
     CHECK_MENTIONS(readiness(both, llm<claude, no_retrieval, llm_options{.rounds = 2}>{}), "live");
     CHECK_MENTIONS(readiness(both, arm, llm<scripted<>>{}), "no reply to 4 of the 4");
+    CHECK_MENTIONS(readiness(recorded(1, "local/a") + recorded(1, "local/b"), arm),
+                   R"(from "local/a", "local/b")");
     CHECK(readiness(recorded(1, "scripted") + recorded(2, "scripted") + both, llm<scripted<>>{}) ==
           "no error");
 

@@ -25,6 +25,16 @@ inline long long tokens_of(model_reply const& reply, std::string const& prompt) 
          reply.output_tokens.value_or(rough_tokens(reply.text));
 }
 
+/// The providers that have answered this prompt and repetition.
+inline std::vector<std::string> answerers_of(reply_map const& replies, reply_key const& key) {
+  std::vector<std::string> names;
+  auto const last = replies.lower_bound({key.prompt_hash, key.repetition + 1, ""});
+  for (auto at = replies.lower_bound({key.prompt_hash, key.repetition, ""}); at != last; ++at) {
+    names.push_back(at->first.provider);
+  }
+  return names;
+}
+
 TOURNEY_ENTRY model_desk::model_desk(model_options options) : options_(std::move(options)) {
   if (!live()) replies_ = read_replies(read_file(options_.replies), options_.replies);
 }
@@ -65,21 +75,26 @@ TOURNEY_ENTRY model_reply const* model_desk::find(reply_key const& key) const {
   if (auto const exact = replies_.find(key); exact != replies_.end()) return &exact->second;
   // A file may stand in for the one provider of a study, whoever answered it. Where providers are
   // compared, or the file has a choice of replies, only the declared one will do.
-  if (live() || providers_.size() > 1) return nullptr;
-  auto const first = replies_.lower_bound({key.prompt_hash, key.repetition, ""});
-  auto const last = replies_.lower_bound({key.prompt_hash, key.repetition + 1, ""});
-  return std::distance(first, last) == 1 ? &first->second : nullptr;
+  auto const others = answerers_of(replies_, key);
+  if (providers_.size() > 1 || others.size() != 1 || (live() && !others[0].empty())) return nullptr;
+  return &replies_.at({key.prompt_hash, key.repetition, others[0]});
 }
 
 TOURNEY_ENTRY error model_desk::missing_reply(question const& asked, std::size_t count) const {
-  return error(
-      fmt::format("{} has no reply to {} of the {} prompts, such as that to {} for repetition {} "
-                  "of {}. A prompt "
-                  "changes with the kernel, the GPU model and the corpus: export them with "
-                  "`prompts --out FILE`, "
-                  "then add their replies with `tourney ask FILE --out {}`",
-                  options_.replies.string(), count, expected_.size(), asked.provider,
-                  asked.repetition, asked.workload, options_.replies.string()));
+  auto const file = options_.replies.string();
+  auto const lack = fmt::format(
+      "{} has no reply to {} of the {} prompts, such as that to {} for repetition {} of {}", file,
+      count, expected_.size(), asked.provider, asked.repetition, asked.workload);
+  if (auto const others = answerers_of(replies_, key_of(asked)); !others.empty()) {
+    return error(
+        fmt::format("{}. It has replies from \"{}\": choose with --provider and --model, or ask "
+                    "the declared provider too",
+                    lack, fmt::join(others, "\", \"")));
+  }
+  return error(fmt::format(
+      "{}. A prompt changes with the kernel, the GPU model and the corpus: export the prompts with "
+      "`prompts --out FILE`, then add their replies with `tourney ask FILE --out {}`",
+      lack, file));
 }
 
 TOURNEY_ENTRY void model_desk::require_ready() const {
@@ -206,7 +221,11 @@ TOURNEY_ENTRY model_reply model_desk::ask_live(question const& asked, reply_key 
   if (reply.model.empty()) reply.model = asked.provider;
   shared.lock();
   tokens_ += tokens_of(reply, asked.request.prompt) - estimate;
-  if (journal_) journal_->append(reply_line(key, reply));
+  try {
+    if (journal_) journal_->append(reply_line(key, reply));
+  } catch (error const& failure) {
+    throw campaign_stopped(failure.what());  // A full disk is no fault of the arm.
+  }
   return replies_[key] = std::move(reply);
 }
 

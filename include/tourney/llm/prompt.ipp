@@ -75,7 +75,6 @@ inline std::string space_section(workload const& subject, std::vector<json> cons
     text +=
         fmt::format("A valid config meets all of these:\n- {}\n", fmt::join(subject.rules, "\n- "));
   }
-  if (!subject.source.empty()) text += "It must also pass any check of the shape in the source.\n";
   if (auto const id = space.default_config()) {
     text += fmt::format(
         "\n## Default\nThis config is valid. It is timed anyway, so leave it out.\n{}\n",

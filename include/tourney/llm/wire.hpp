@@ -22,11 +22,17 @@ inline std::string text_at(json const& object, char const* key) {
   return optional_at<std::string>(object, key).value_or("");
 }
 
+inline std::optional<long long> tokens_at(json const& body, char const* key) {
+  auto const& count = field(field(body, "usage"), key);
+  if (!count.is_number() || count < 0 || count > 1e9) return std::nullopt;
+  return count.get<long long>();
+}
+
 inline model_reply reply_with_usage(json const& body, char const* input, char const* output) {
   return {.text = {},
           .model = text_at(body, "model"),
-          .input_tokens = optional_at<long long>(field(body, "usage"), input),
-          .output_tokens = optional_at<long long>(field(body, "usage"), output)};
+          .input_tokens = tokens_at(body, input),
+          .output_tokens = tokens_at(body, output)};
 }
 
 inline json user_turn(model_request const& request) {
@@ -58,7 +64,7 @@ inline json messages_body(model_request const& request, model_options const& opt
 inline model_reply messages_reply(json const& body) {
   auto reply = reply_with_usage(body, "input_tokens", "output_tokens");
   for (char const* cached : {"cache_read_input_tokens", "cache_creation_input_tokens"}) {
-    auto const count = optional_at<long long>(field(body, "usage"), cached);
+    auto const count = tokens_at(body, cached);
     if (count && reply.input_tokens) *reply.input_tokens += *count;
   }
   auto const& stop = body.at("stop_reason");
