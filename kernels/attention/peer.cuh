@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/attention/attention.cuh"
+
+#if __has_include(<cudnn_graph.h>)
+#include <cudnn_version.h>
+#endif
+
+#if defined(CUDNN_VERSION) && CUDNN_VERSION >= 91300
+#include "kernels/peers/cudnn.cuh"
+
+template <>
+struct tourney::peer<attention> {
+  static constexpr char const* name = "cuDNN fp16";
+
+  static launcher prepare(family<attention>::shape s, family<attention>::buffers b,
+                          scratch& workspace) {
+    return peers::cudnn_attention({s.batch, s.heads, s.length, s.head_size}, b.q, b.k, b.v, b.out,
+                                  workspace);
+  }
+};
+#endif
