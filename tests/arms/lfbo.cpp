@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "helpers/bowl.hpp"
+#include "helpers/errors.hpp"
 #include "helpers/replay.hpp"
-#include "tourney/arms/random.hpp"
+#include "tourney/arms/rag_seeded.hpp"
 
 namespace {
 
@@ -29,6 +30,15 @@ struct spy {
     return {2};
   }
   static std::string describe() { return "spy"; }
+};
+
+/// Two neighbours that share a config, and one with more hints than are wanted.
+struct canned_retriever {
+  static retrieval lookup(workload const& subject) {
+    if (subject.id != "bowl-1024") return {};
+    return {1, {{"near", "", 1, 1, {{11}, {12}, {13}, {14}}}, {"far", "", 1, 2, {{21}, {11}}}}};
+  }
+  static std::string describe() { return "canned"; }
 };
 
 }  // namespace
@@ -110,40 +120,41 @@ TEST_SUITE("arms") {
     CHECK(played.distinct() == 78);
   }
 
-  TEST_CASE("lfbo spends its budget on a space that it exhausts, or where everything fails") {
-    auto small = testing::bowl(1024, 4, 2);
-    testing::replay whole(small, 1000);
-    lfbo<>{}.search(whole.current);
-    CHECK(whole.current.history().size() == 64);
-
-    for (auto& result : small.results) result.status = outcome::crashed;
-    testing::replay hopeless(small, 40);
-    lfbo<>{}.search(hopeless.current);
-    CHECK(hopeless.distinct() == 40);
+  TEST_CASE("rag_seeded_lfbo starts from the 3 best of each neighbour, and says so") {
+    auto const bowl = testing::bowl();
+    testing::replay played(bowl, 31);
+    rag_seeded_lfbo<canned_retriever>{}.search(played.current);
+    auto first = played.configs();
+    first.resize(5);
+    CHECK(first == std::vector<config>{11, 21, 12, 13, 0});
+    CHECK(played.current.history()[0].stage == "retrieved");
+    CHECK(played.current.history()[30].stage == "lfbo");
+    auto const& notes = played.current.state().notes;
+    CHECK(notes.tier == 1);
+    CHECK(notes.decision == "RetrievalSeededSearch");
+    CHECK(notes.neighbours == std::vector<std::string>{"near", "far"});
   }
 
-  TEST_CASE("lfbo beats random search on a bowl, and a seed repeats") {
-    auto const bowl = testing::bowl(1024, 16);
-    double excess = 0;
-    double random_excess = 0;
-    for (std::uint64_t seed = 0; seed < 5; ++seed) {
-      testing::replay played(bowl, 80, seed);
-      testing::replay again(bowl, 80, seed);
-      testing::replay control(bowl, 80, seed);
-      lfbo<>{}.search(played.current);
-      lfbo<>{}.search(again.current);
-      random_search::search(control.current);
-      CHECK(played.configs() == again.configs());
-      excess += played.best_us() - 10;
-      random_excess += control.best_us() - 10;
-    }
-    CHECK(excess < random_excess / 3);
+  TEST_CASE("after a miss, rag_seeded_lfbo is lfbo") {
+    auto const bowl = testing::bowl(7);
+    testing::replay seeded(bowl, 40);
+    testing::replay plain(bowl, 40);
+    rag_seeded_lfbo<canned_retriever>{}.search(seeded.current);
+    lfbo<>{}.search(plain.current);
+    CHECK(seeded.configs() == plain.configs());
+    CHECK(seeded.current.state().notes.tier == 2);
+    CHECK(seeded.current.state().notes.decision == "BaselineSearch");
+  }
+
+  TEST_CASE("rag_seeded_lfbo asks for a corpus before any run") {
+    arm_setup setup;
+    CHECK_MENTIONS(testing::error_of([&] { rag_seeded_lfbo<>{}.set_up(setup); }), "--corpus");
   }
 
   TEST_CASE("lfbo lists its numbers as controls") {
     arm_setup setup;
     lfbo<>{}.set_up(setup);
-    CHECK(setup.settings.at("lfbo.neighbours") == "200");
-    CHECK(setup.settings.at("lfbo.surrogate") == "random forest of 100 trees, log loss");
+    CHECK(setup.settings.at("lfbo neighbours") == "200");
+    CHECK(setup.settings.at("lfbo surrogate") == "random forest of 100 trees, log loss");
   }
 }

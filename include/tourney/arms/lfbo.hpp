@@ -5,6 +5,7 @@
 
 #include "tourney/arms/arm.hpp"
 #include "tourney/arms/lfbo_steps.hpp"
+#include "tourney/arms/seeds.hpp"
 #include "tourney/surrogates/random_forest.hpp"
 
 namespace tourney {
@@ -22,17 +23,17 @@ struct lfbo {
 
   void set_up(detail::arm_setup& setup) const {
     auto const list = [&](std::string const& name, int number) {
-      setup.settings["lfbo." + name] = std::to_string(number);
+      setup.settings["lfbo " + name] = std::to_string(number);
     };
-    list("initial_configs", protocol::initial_configs);
-    list("good_percent", protocol::good_percent);
+    list("initial configs", protocol::initial_configs);
+    list("good percent", protocol::good_percent);
     list("parents", protocol::parents);
     list("neighbours", protocol::neighbours);
     list("radius", protocol::radius);
-    list("measured_percent", protocol::measured_percent);
-    list("similarity_penalty", protocol::similarity_penalty);
-    list("max_draws", protocol::max_draws);
-    setup.settings["lfbo.surrogate"] = model_.describe();
+    list("measured percent", protocol::measured_percent);
+    list("similarity penalty", protocol::similarity_penalty);
+    list("max draws", protocol::max_draws);
+    setup.settings["lfbo surrogate"] = model_.describe();
   }
 
   void search(run& current) {
@@ -46,8 +47,7 @@ struct lfbo {
   using protocol = detail::lfbo_protocol;
 
   static void measure_initial(run& current) {
-    auto const preferred = current.space().default_config();
-    if (preferred && !current.tried(*preferred) && !current.done()) current.evaluate(*preferred);
+    detail::measure_default(current);
     for (auto known = std::ssize(detail::ranked_trials(current));
          known < protocol::initial_configs && !current.done(); ++known) {
       current.evaluate(current.draw_untried());

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "tourney/run/run.hpp"
+#include "tourney/arms/ranked_trials.hpp"
 #include "tourney/surrogates/surrogate.hpp"
 
 namespace tourney::detail {
@@ -26,30 +26,12 @@ struct lfbo_protocol {
   static constexpr int max_draws = 10 * neighbours;
 };
 
-/// A config that was evaluated, with its time: infinite if it failed.
-struct trial {
-  config id = 0;
-  double us = 0;
-};
-
-/// The run's distinct configs, fastest first, and in order of attempt among equals.
-inline std::vector<trial> ranked_trials(run const& current) {
-  std::vector<trial> trials;
-  for (auto const& line : current.history()) {
-    if (!line.id || line.result.status == outcome::duplicate) continue;
-    trials.push_back({*line.id, line.result.ok() ? line.result.us : HUGE_VAL});
-  }
-  std::stable_sort(trials.begin(), trials.end(), [](trial a, trial b) { return a.us < b.us; });
-  return trials;
-}
-
 /// Good configs weigh as much as they beat the threshold, which makes the classifier's odds an
 /// estimate of expected improvement (Song et al., 2022). Their weights average 1, as bad ones do.
 inline std::vector<example> label_trials(std::span<trial const> ranked) {
   std::vector<example> examples;
   for (auto const& one : ranked) examples.push_back({one.id, false, 1});
-  auto const correct = static_cast<std::size_t>(
-      std::count_if(ranked.begin(), ranked.end(), [](trial one) { return one.us < HUGE_VAL; }));
+  std::size_t const correct = count_correct(ranked);
   if (correct == 0) return examples;
   std::size_t const hundredths = (correct - 1) * lfbo_protocol::good_percent;
   double const threshold =

@@ -1,13 +1,17 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "tourney/retrieval/retriever.hpp"
 #include "tourney/run/run.hpp"
 
 namespace tourney::detail {
+
+/// Measures the author's config, if there is one and the run has not tried it.
+inline void measure_default(run& current) {
+  auto const preferred = current.space().default_config();
+  if (preferred && !current.tried(*preferred) && !current.done()) current.evaluate(*preferred);
+}
 
 /// Measures the `depth` best configs of each neighbour, every neighbour's best before any second
 /// best, and records the lookup. A config that neighbours share costs one attempt.

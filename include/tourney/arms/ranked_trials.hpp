@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "tourney/run/run.hpp"
+
+namespace tourney::detail {
+
+/// A config that was evaluated, with its time: infinite if it failed.
+struct trial {
+  config id = 0;
+  double us = 0;
+};
+
+/// The run's distinct configs, fastest first, and in order of attempt among equals.
+inline std::vector<trial> ranked_trials(run const& current) {
+  std::vector<trial> trials;
+  for (auto const& line : current.history()) {
+    if (!line.id || line.result.status == outcome::duplicate) continue;
+    trials.push_back({*line.id, line.result.ok() ? line.result.us : HUGE_VAL});
+  }
+  std::stable_sort(trials.begin(), trials.end(), [](trial a, trial b) { return a.us < b.us; });
+  return trials;
+}
+
+inline std::size_t count_correct(std::span<trial const> trials) {
+  return std::count_if(trials.begin(), trials.end(), [](trial one) { return one.us < HUGE_VAL; });
+}
+
+}  // namespace tourney::detail
