@@ -33,11 +33,11 @@ inline std::string tint(double ratio) {
 
 /// A name in up to three short lines, broken after underscores.
 inline std::vector<std::string> heading_lines(std::string_view name) {
-  constexpr std::size_t length = 11;
+  constexpr std::size_t length = 10;
   std::vector<std::string> lines{""};
   while (!name.empty()) {
     auto const piece = name.substr(0, std::min(name.find_first_of("_- "), name.size() - 1) + 1);
-    bool const fits = lines.back().empty() || length_of(lines.back()) + length_of(piece) < length;
+    bool const fits = lines.back().empty() || length_of(lines.back()) + length_of(piece) <= length;
     if (!fits && lines.size() < 3) lines.emplace_back();
     lines.back() += piece;
     name.remove_prefix(piece.size());
