@@ -8,6 +8,7 @@
 #include "tourney/campaign/single_run.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/records/record_store.hpp"
+#include "tourney/records/shards.hpp"
 #include "tourney/support/parallel.hpp"
 #include "tourney/support/progress.hpp"
 
@@ -117,6 +118,7 @@ TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path co
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part) {
   bool const live = plan.time == timekeeping::live;
   record_store const store(folder, live ? durability::synced : durability::cached);
+  if (part.shards > 1) mark_as_shard(folder, part.shards);
   std::vector<std::size_t> blocks;
   for (std::size_t number = part.shard % part.shards;
        number < plan.venues.size() * plan.repetitions; number += part.shards) {

@@ -5,6 +5,7 @@
 #include "tourney/cli/dump.hpp"
 #include "tourney/cli/list.hpp"
 #include "tourney/cli/program.hpp"
+#include "tourney/cli/run.hpp"
 #include "tourney/cli/study_main.hpp"
 #include "tourney/cli/sweep.hpp"
 
@@ -14,6 +15,8 @@ TOURNEY_ENTRY int study_main(study_definition const& study, int argc, char const
   if (argc == 2 && argv[1] == worker_flag) return serve_driver(study.make_device);
   CLI::App app("A tourney study: tunes GPU kernels, and compares the ways to tune them.");
   add_list_command(app, study);
+  add_run_command(app, study);
+  add_prompts_command(app, study);
   add_sweep_command(app, study);
   add_bench_command(app, study);
   add_check_command(app, study);

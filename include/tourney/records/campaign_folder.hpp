@@ -9,9 +9,6 @@ namespace tourney::detail {
 /// campaign runs. A damaged record is named on standard error and left out.
 TOURNEY_ENTRY study_results load_campaign(fs::path const& folder);
 
-/// Copies the finished blocks of one or more shards into `folder`. All must have one manifest.
-TOURNEY_ENTRY void merge_campaigns(std::vector<fs::path> const& shards, fs::path const& folder);
-
 }  // namespace tourney::detail
 
 #ifndef TOURNEY_PRECOMPILED

@@ -52,37 +52,4 @@ TOURNEY_ENTRY study_results load_campaign(fs::path const& folder) {
   return results;
 }
 
-TOURNEY_ENTRY void merge_campaigns(std::vector<fs::path> const& shards, fs::path const& folder) {
-  manifest const plan = read_manifest(shards.front());
-  auto const require_same_plan = [&](fs::path const& other) {
-    require_same_controls(read_manifest(other).controls, plan.controls, other,
-                          fmt::format("It cannot be merged with {}.", shards.front().string()));
-  };
-  for (auto const& shard : shards) require_same_plan(shard);
-  auto const lock = lock_folder(folder);
-  if (fs::exists(folder / manifest::file_name)) require_same_plan(folder);
-  write_manifest(folder, plan);
-
-  // A block's winners were timed together, so it is taken from one shard, whole or not at all.
-  record_store const merged(folder, durability::cached);
-  auto const whole_block = [&](fs::path const& source, std::string const& id, int repetition) {
-    std::vector<run_record> block;
-    for (auto const& arm : plan.arms) {
-      auto record = record_store(source).load({id, arm, repetition}, run_phase::finished);
-      if (!record) return std::vector<run_record>{};
-      block.push_back(std::move(*record));
-    }
-    return block;
-  };
-  for (auto const& subject : plan.workloads) {
-    for (int repetition = 1; repetition <= plan.repetitions; ++repetition) {
-      for (auto const& shard : shards) {
-        auto const block = whole_block(shard, subject.id, repetition);
-        for (auto const& record : block) merged.save(record, run_phase::finished);
-        if (!block.empty()) break;
-      }
-    }
-  }
-}
-
 }  // namespace tourney::detail

@@ -102,8 +102,11 @@ inline manifest read_manifest(fs::path const& folder) {
   json const object = parse_json(read_file(path), path);
   manifest::format.require(object, path);
   return decoding(path, [&] {
-    manifest plan{object.at("controls").get<controls>(), object.at("mode"),
-                  object.at("arms").get<std::vector<std::string>>(), object.at("repetitions"), {}};
+    manifest plan{object.at("controls").get<controls>(),
+                  object.at("mode"),
+                  object.at("arms").get<std::vector<std::string>>(),
+                  object.at("repetitions"),
+                  {}};
     for (auto const& entry : object.at("workloads")) {
       plan.workloads.push_back(read_description(entry));
     }

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "tourney/support/files.hpp"
+#include "tourney/support/random.hpp"
 
 namespace tourney::detail {
 
@@ -118,7 +119,10 @@ TOURNEY_ENTRY std::string file_name_for(std::string_view name) {
     bool const plain = byte < 128 && (std::isalnum(byte) != 0 || letter == '_' || letter == '-');
     safe += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
   }
-  return safe.empty() ? "%" : safe;
+  // File systems take 255 bytes, and callers add to a name.
+  constexpr std::size_t longest = 150;
+  if (!safe.empty() && safe.size() <= longest) return safe;
+  return fmt::format("{:.{}}~{:016x}", safe, longest, hash_name(name));
 }
 
 TOURNEY_ENTRY journal::journal(fs::path path) : path_(std::move(path)) {

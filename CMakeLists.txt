@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/tourney/version.hpp version REGEX "TOURNEY_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(tourney VERSION ${version} LANGUAGES CXX
+        DESCRIPTION "Tunes GPU kernels, and runs fair studies of the ways to tune them")
+
+option(TOURNEY_TOOL "Build the tourney command" ${PROJECT_IS_TOP_LEVEL})
+option(TOURNEY_STUDIES "Build the shipped studies, where nvcc is found" ${PROJECT_IS_TOP_LEVEL})
+option(TOURNEY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TOURNEY_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/developer.cmake)
+endif()
+
+set(TOURNEY_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include)
+include(tools/cmake/tourney.cmake)
+
+if(TOURNEY_TOOL OR TOURNEY_TESTS)
+  add_executable(tourney_tool tools/tourney.cpp)
+  set_target_properties(tourney_tool PROPERTIES OUTPUT_NAME tourney)
+  target_link_libraries(tourney_tool PRIVATE tourney::engine)
+endif()
+
+if(TOURNEY_TESTS)
+  add_executable(corpus_benchmark EXCLUDE_FROM_ALL tools/benchmarks/corpus.cpp)
+  target_link_libraries(corpus_benchmark PRIVATE tourney::engine)
+endif()
+
+if(TOURNEY_STUDIES)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    add_subdirectory(studies)
+  else()
+    message(STATUS "No nvcc: building only what needs no CUDA")
+  endif()
+endif()
+
+if(TOURNEY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/package.cmake)
+endif()

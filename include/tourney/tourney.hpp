@@ -1,0 +1,10 @@
+#pragma once
+
+// Everything that needs no CUDA: arms, studies on evaluators of your own, and the `tourney`
+// command.
+
+#include "tourney/arms/built_in.hpp"
+#include "tourney/arms/labelled.hpp"
+#include "tourney/cli/study_main.hpp"
+#include "tourney/cli/tool_main.hpp"
+#include "tourney/version.hpp"

@@ -1,0 +1,112 @@
+#include <chrono>
+#include <thread>
+
+#include "helpers/bowl.hpp"
+#include "helpers/command.hpp"
+#include "helpers/errors.hpp"
+#include "tourney/landscape/file.hpp"
+#include "tourney/run/clock.hpp"
+#include "tourney/support/random.hpp"
+
+namespace {
+
+using namespace tourney;
+using namespace tourney::detail;
+using testing::run_command;
+using testing::with;
+
+/// Three landscapes, and what an undisturbed replay of them gives.
+struct replayed_bowls {
+  replayed_bowls() {
+    for (int const rows : {256, 512, 1024}) {
+      auto const recorded = testing::bowl(rows, 8, rows / 200);
+      write_landscape(folder / "landscapes" / (recorded.workload.id + ".t4.json.gz"), recorded);
+    }
+    stopwatch const watch;
+    REQUIRE(run_command(replay("calm")).status == 0);
+    seconds = watch.seconds();
+  }
+
+  [[nodiscard]] std::vector<std::string> replay(std::string const& out) const {
+    return {testing::program("tourney"),
+            "replay",
+            folder / "landscapes",
+            "--arms",
+            "random,lfbo,random:again",
+            "--attempts",
+            "40",
+            "--repetitions",
+            "12",
+            "--out",
+            folder / out};
+  }
+
+  [[nodiscard]] bool has_calm_tables(std::string const& out) const {
+    auto const same = [&](char const* name) {
+      return read_file(folder / out / "analysis" / name) ==
+             read_file(folder / "calm/analysis" / name);
+    };
+    return same("per_run.csv") && same("aggregate_statistics.csv") && same("trajectory_long.csv");
+  }
+
+  testing::temporary_folder folder;
+  double seconds = 0;
+};
+
+TEST_SUITE("cli") {
+  TEST_CASE_FIXTURE(replayed_bowls, "200 kills at random moments end in the same tables") {
+    random_stream moments(7);
+    int kills = 0;
+    for (int round = 0; kills < 200; ++round) {
+      std::string const out = "killed-" + std::to_string(round);
+      for (int tries = 1;; ++tries) {
+        testing::command victim(replay(out));
+        double const wait = moments.uniform() * seconds * tries / 20;
+        std::this_thread::sleep_for(std::chrono::duration<double>(wait));
+        auto const end = victim.end_with(SIGKILL);
+        if (end.status == 0) break;
+        REQUIRE_MESSAGE(end.status == 128 + SIGKILL, end.err);
+        ++kills;
+      }
+      CHECK(has_calm_tables(out));
+    }
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls, "the number of threads changes no byte") {
+    for (std::string const threads : {"1", "5"}) {
+      REQUIRE(run_command(with(replay(threads), {"--threads", threads})).status == 0);
+      CHECK(has_calm_tables(threads));
+    }
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls, "merged shards equal one campaign, and gaps are named") {
+    auto const tool = [&](std::vector<std::string> const& words) {
+      return run_command(with({testing::program("tourney")}, words));
+    };
+    for (std::string const shard : {"1", "2", "3"}) {
+      REQUIRE(run_command(with(replay(shard), {"--shard", shard + "/3"})).status == 0);
+    }
+    CHECK_MENTIONS(tool({"status", folder / "1"}).out, "36 of 108 runs");
+    auto const partial = tool({"merge", folder / "1", folder / "3", "--out", folder / "all"});
+    CHECK(partial.status == 1);
+    CHECK_MENTIONS(partial.err, "shards: 2/3");
+    CHECK(
+        tool({"merge", folder / "1", folder / "2", folder / "3", "--out", folder / "all"}).status ==
+        0);
+    CHECK(has_calm_tables("all"));
+
+    REQUIRE(run_command(with(replay("other"), {"--seconds", "99"})).status == 0);
+    CHECK_MENTIONS(tool({"merge", folder / "1", folder / "other", "--out", folder / "x"}).err,
+                   "seconds: was 99");
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls, "a write that fails leaves a campaign that resumes") {
+    auto const cramped = run_command(with({"prlimit", "--fsize=6000"}, replay("full")));
+    CHECK(cramped.status == 1);
+    CHECK_MENTIONS(cramped.err, "cannot write");
+    REQUIRE(run_command(replay("full")).status == 0);
+    CHECK(has_calm_tables("full"));
+  }
+}
+
+}  // namespace

@@ -1,0 +1,51 @@
+# tourney_add_study(NAME SOURCE [FAMILIES HEADER...])
+#
+# Builds a study's source file into the program NAME. The kernels of each family listed are compiled
+# in a source of their own, so they build in parallel and only when they change. Such a header is
+# named after its family's tag (softmax.cuh for `struct softmax`), or given as TAG=HEADER.
+function(tourney_add_study name source)
+  cmake_parse_arguments(PARSE_ARGV 2 study "" "" FAMILIES)
+  if(study_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "tourney_add_study takes one source; what is ${study_UNPARSED_ARGUMENTS}?")
+  endif()
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE tourney::engine)
+  if(NOT source MATCHES "\\.cu$")
+    return()
+  endif()
+
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(NOT CUDA IN_LIST languages)
+    message(FATAL_ERROR "The study ${name} needs CUDA: write project(... LANGUAGES CXX CUDA)")
+  endif()
+  find_package(CUDAToolkit 12.4 REQUIRED)
+  target_link_libraries(${name} PRIVATE CUDA::cupti ${CMAKE_DL_LIBS})
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+  # $ORIGIN finds a libcupti that was copied beside the program.
+  set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
+                                           BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
+
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_families)
+  set(prelude "#pragma once\n")
+  foreach(family IN LISTS study_FAMILIES)
+    if(family MATCHES "^([A-Za-z0-9_:]+)=(.+)$")
+      set(tag ${CMAKE_MATCH_1})
+      set(header ${CMAKE_MATCH_2})
+    else()
+      cmake_path(GET family STEM tag)
+      set(header ${family})
+    endif()
+    cmake_path(ABSOLUTE_PATH header NORMALIZE)
+    set(instance "template std::vector<tourney::detail::prepare_function<${tag}>>
+    tourney::detail::compiled_variants<${tag}>();\n")
+    string(MAKE_C_IDENTIFIER ${tag} stem)
+    file(CONFIGURE OUTPUT ${generated}/${stem}.cu CONTENT "#include \"${header}\"\n${instance}" @ONLY)
+    target_sources(${name} PRIVATE ${generated}/${stem}.cu)
+    string(APPEND prelude "#include \"${header}\"\nextern ${instance}")
+  endforeach()
+  if(study_FAMILIES)
+    file(CONFIGURE OUTPUT ${generated}/prelude.cuh CONTENT "${prelude}" @ONLY)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+                 --pre-include=${generated}/prelude.cuh)
+  endif()
+endfunction()

@@ -1,0 +1,23 @@
+# Installs the headers and the CMake files. There is no library to install: a project that uses
+# tourney::engine compiles it with its own compiler and its own copies of the dependencies.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/tourney)
+configure_package_config_file(tools/cmake/tourney-config.cmake.in tourney-config.cmake
+                              INSTALL_DESTINATION ${config_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(tourney-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
+              ${PROJECT_BINARY_DIR}/tourney-config-version.cmake
+              tools/cmake/tourney.cmake tools/cmake/add_study.cmake tools/cmake/FindCppHttplib.cmake
+        DESTINATION ${config_dir})
+install(DIRECTORY include/tourney kernels TYPE INCLUDE)
+if(TOURNEY_TOOL)
+  set_target_properties(tourney_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tourney_tool)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+include(CPack)

@@ -1,0 +1,136 @@
+# Sourced by tools/build, tools/run and tools/test. Installs what is missing, and says what and
+# where before it does.
+#
+#   TOURNEY_LIBRARIES=conda|apt   where libraries come from (default: conda if a client is at hand)
+#   TOURNEY_BUILD_DIR=DIR         default: build
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${TOURNEY_BUILD_DIR:-$root/build}
+deps=$root/.deps
+cmake_flags=()
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "error: $*"; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+apt_install() {
+  local package missing=() as_root=()
+  have apt-get || fail "this needs $*; install them with your system's package manager"
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing system-wide, with apt: ${missing[*]}"
+  if ((EUID != 0)); then
+    have sudo || fail "that needs root; run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+conda_client() {
+  local client
+  for client in micromamba mamba conda "$deps/micromamba"; do
+    command -v "$client" && return
+  done
+}
+
+download_micromamba() {
+  local platform=linux-64
+  [[ $(uname -m) == aarch64 ]] && platform=linux-aarch64
+  have curl || apt_install curl ca-certificates
+  say "Installing micromamba, a conda-forge client, as $deps/micromamba"
+  mkdir -p "$deps"
+  curl -fsSL -o "$deps/micromamba.part" \
+    "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform" ||
+    fail "cannot download micromamba; put it or nvcc on PATH, or set TOURNEY_CUDA=no"
+  chmod +x "$deps/micromamba.part"
+  mv "$deps/micromamba.part" "$deps/micromamba"
+}
+
+conda_install() {
+  local prefix=$deps/$1
+  shift
+  [[ $(cat "$prefix/.packages" 2>/dev/null) == "$*" ]] && return
+  conda_client >/dev/null || download_micromamba
+  say "Installing in $prefix, from conda-forge: $*"
+  rm -rf "$prefix"
+  "$(conda_client)" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.packages"
+}
+
+need_libraries() {
+  local tools=()
+  have "${CXX:-g++}" || tools+=(g++)
+  have cmake || tools+=(cmake)
+  have ninja || tools+=(ninja-build)
+  ((${#tools[@]} == 0)) || apt_install "${tools[@]}"
+
+  case ${TOURNEY_LIBRARIES:-$(conda_client >/dev/null && echo conda || echo apt)} in
+    conda)
+      # OpenSSL 3 is what other hosts have, so a study program still runs when it is copied.
+      conda_install libs cpp-httplib nlohmann_json fmt cli11 doctest eigen openssl=3 zlib
+      cmake_flags+=("-DCMAKE_PREFIX_PATH=$deps/libs")
+      ;;
+    apt)
+      apt_install libcpp-httplib-dev nlohmann-json3-dev libfmt-dev libcli11-dev doctest-dev \
+        libeigen3-dev libssl-dev zlib1g-dev libbrotli-dev pkg-config
+      cmake_flags+=(-DCMAKE_PREFIX_PATH=)
+      ;;
+    *) fail "TOURNEY_LIBRARIES is conda or apt, not $TOURNEY_LIBRARIES" ;;
+  esac
+}
+
+# Sets gpu_model and gpu_sm (90 for Hopper) from the first visible GPU; both are empty without one.
+find_gpu() {
+  local first=${CUDA_VISIBLE_DEVICES-0} found
+  gpu_model='' gpu_sm=''
+  found=$(nvidia-smi -i "${first%%,*}" --query-gpu=name,compute_cap --format=csv,noheader 2>/dev/null) ||
+    return 0
+  gpu_model=${found%, *}
+  gpu_sm=${found##*, }
+  gpu_sm=${gpu_sm/./}
+}
+
+need_nvcc() {
+  local nvcc newest
+  if [[ ${TOURNEY_CUDA:-} == no ]]; then
+    cmake_flags+=(-DTOURNEY_STUDIES=OFF)
+    return
+  fi
+  nvcc=$(command -v "${CUDACXX:-nvcc}" || command -v "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc") || {
+    # A program built by a newer toolkit than the driver's does not start.
+    newest=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: \(12\.[0-9]*\).*/\1/p') || true
+    conda_install cuda "cuda-version=${newest:-13.0}" cuda-nvcc-impl cuda-cudart-dev cuda-cupti-dev
+    nvcc=$deps/cuda/bin/nvcc
+  }
+  cmake_flags+=(-DTOURNEY_STUDIES=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
+  find_gpu
+  if [[ -n $gpu_sm ]] && ((gpu_sm >= 80 && gpu_sm != 90)); then
+    cmake_flags+=("-DCMAKE_CUDA_ARCHITECTURES=$gpu_sm-real")
+  fi
+}
+
+# A compiler may take 2 GiB, so memory can allow fewer jobs than there are cores.
+job_count() {
+  local by_memory
+  by_memory=$(awk '/MemAvailable/ { print int($2 / 2097152) + 1 }' /proc/meminfo)
+  echo $((by_memory < $(nproc) ? by_memory : $(nproc)))
+}
+
+build_targets() {
+  # CMake remembers where it found things, so other choices need a fresh start.
+  local stamp=$build/.setup wanted="${cmake_flags[*]} ${TOURNEY_CMAKE_FLAGS:-}"
+  if [[ ! -f $build/build.ninja || $(cat "$stamp" 2>/dev/null) != "$wanted" ]]; then
+    rm -f "$build/CMakeCache.txt"
+    # shellcheck disable=SC2086 # The user's flags are several words.
+    cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${cmake_flags[@]}" \
+      ${TOURNEY_CMAKE_FLAGS:-} >&2
+    echo "$wanted" >"$stamp"
+  fi
+  cmake --build "$build" --parallel "$(job_count)" --target "$@" >&2
+}
