@@ -12,8 +12,9 @@ namespace hopper {
 /// How soon L2 may drop the lines that a copy touches.
 enum class eviction { normal, first, last };
 
+/// The default is no hint at all.
 struct cache_policy {
-  std::uint64_t bits;
+  std::uint64_t bits = 0;
 };
 
 __device__ __forceinline__ cache_policy make_policy(eviction priority) {
@@ -22,8 +23,6 @@ __device__ __forceinline__ cache_policy make_policy(eviction priority) {
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy.bits));
   } else if (priority == eviction::last) {
     asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy.bits));
-  } else {
-    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy.bits));
   }
   return policy;
 }
@@ -32,28 +31,34 @@ __device__ __forceinline__ void prefetch_map(CUtensorMap const& map) {
   asm volatile(HOPPER_PTX("prefetch.tensormap [%0];")::"l"(&map) : "memory");
 }
 
-// Expands COPY(dimensions, coordinates) for the rank at hand. Coordinates are operands 0 to 4.
-#define HOPPER_FOR_RANK(COPY)                              \
-  static_assert(Rank >= 2 && Rank <= 5);                   \
-  if constexpr (Rank == 2) COPY("2d", "{%0, %1}");         \
-  if constexpr (Rank == 3) COPY("3d", "{%0, %1, %2}");     \
-  if constexpr (Rank == 4) COPY("4d", "{%0, %1, %2, %3}"); \
-  if constexpr (Rank == 5) COPY("5d", "{%0, %1, %2, %3, %4}")
-#define HOPPER_COORDINATES \
-  "r"(at[0]), "r"(at[1]), "r"(at[2 % Rank]), "r"(at[3 % Rank]), "r"(at[4 % Rank])
+// Expands COPY(dimensions, coordinates, hint, policy operand) for the rank and the policy at hand.
+// The coordinates and the policy are operands 0 to 5.
+#define HOPPER_FOR_RANK(COPY, ...)                                      \
+  if constexpr (Rank == 2) COPY("2d", "{%0, %1}", __VA_ARGS__);         \
+  if constexpr (Rank == 3) COPY("3d", "{%0, %1, %2}", __VA_ARGS__);     \
+  if constexpr (Rank == 4) COPY("4d", "{%0, %1, %2, %3}", __VA_ARGS__); \
+  if constexpr (Rank == 5) COPY("5d", "{%0, %1, %2, %3, %4}", __VA_ARGS__)
+#define HOPPER_ISSUE(COPY)                            \
+  static_assert(Rank >= 2 && Rank <= 5);              \
+  if (policy.bits == 0) {                             \
+    HOPPER_FOR_RANK(COPY, "", "");                    \
+  } else {                                            \
+    HOPPER_FOR_RANK(COPY, ".L2::cache_hint", ", %5"); \
+  }
+#define HOPPER_OPERANDS \
+  "r"(at[0]), "r"(at[1]), "r"(at[2 % Rank]), "r"(at[3 % Rank]), "r"(at[4 % Rank]), "l"(policy.bits)
 
 /// Loads the box at `at`. The whole box counts on `arrived`, even where it overhangs the tensor.
 template <int Rank>
 __device__ __forceinline__ void tma_load(void* to, CUtensorMap const& map, int const (&at)[Rank],
-                                         mbarrier& arrived,
-                                         cache_policy policy = make_policy(eviction::normal)) {
-#define HOPPER_COPY(dimensions, coordinates)                                                \
-  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".shared::cluster.global"      \
-                          ".mbarrier::complete_tx::bytes.L2::cache_hint"                    \
-                          " [%5], [%6, " coordinates "], [%7], %8;")::HOPPER_COORDINATES,   \
-               "r"(shared_address(to)), "l"(&map), "r"(arrived.address()), "l"(policy.bits) \
+                                         mbarrier& arrived, cache_policy policy = {}) {
+#define HOPPER_COPY(dimensions, coordinates, hint, operand)                               \
+  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".shared::cluster.global"    \
+                          ".mbarrier::complete_tx::bytes" hint " [%6], [%7, " coordinates \
+                          "], [%8]" operand ";")::HOPPER_OPERANDS,                        \
+               "r"(shared_address(to)), "l"(&map), "r"(arrived.address())                 \
                : "memory")
-  HOPPER_FOR_RANK(HOPPER_COPY);
+  HOPPER_ISSUE(HOPPER_COPY)
 #undef HOPPER_COPY
 }
 
@@ -62,34 +67,32 @@ __device__ __forceinline__ void tma_load(void* to, CUtensorMap const& map, int c
 template <int Rank>
 __device__ __forceinline__ void tma_multicast(void* to, CUtensorMap const& map,
                                               int const (&at)[Rank], mbarrier& arrived,
-                                              std::uint16_t blocks,
-                                              cache_policy policy = make_policy(eviction::normal)) {
-#define HOPPER_COPY(dimensions, coordinates)                                                  \
-  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".shared::cluster.global"        \
-                          ".mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint"   \
-                          " [%5], [%6, " coordinates "], [%7], %8, %9;")::HOPPER_COORDINATES, \
-               "r"(shared_address(to)), "l"(&map), "r"(arrived.address()), "h"(blocks),       \
-               "l"(policy.bits)                                                               \
+                                              std::uint16_t blocks, cache_policy policy = {}) {
+#define HOPPER_COPY(dimensions, coordinates, hint, operand)                                       \
+  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".shared::cluster.global"            \
+                          ".mbarrier::complete_tx::bytes.multicast::cluster" hint                 \
+                          " [%6], [%7, " coordinates "], [%8], %9" operand ";")::HOPPER_OPERANDS, \
+               "r"(shared_address(to)), "l"(&map), "r"(arrived.address()), "h"(blocks)            \
                : "memory")
-  HOPPER_FOR_RANK(HOPPER_COPY);
+  HOPPER_ISSUE(HOPPER_COPY)
 #undef HOPPER_COPY
 }
 
 /// Stores a box. Its writers call `fence_async_shared` and synchronize with this thread first.
 template <int Rank>
 __device__ __forceinline__ void tma_store(void const* from, CUtensorMap const& map,
-                                          int const (&at)[Rank],
-                                          cache_policy policy = make_policy(eviction::normal)) {
-#define HOPPER_COPY(dimensions, coordinates)                                                       \
-  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".global.shared::cta.bulk_group"      \
-                          ".L2::cache_hint [%5, " coordinates "], [%6], %7;")::HOPPER_COORDINATES, \
-               "l"(&map), "r"(shared_address(from)), "l"(policy.bits)                              \
+                                          int const (&at)[Rank], cache_policy policy = {}) {
+#define HOPPER_COPY(dimensions, coordinates, hint, operand)                                        \
+  asm volatile(HOPPER_PTX("cp.async.bulk.tensor." dimensions ".global.shared::cta.bulk_group" hint \
+                          " [%6, " coordinates "], [%7]" operand ";")::HOPPER_OPERANDS,            \
+               "l"(&map), "r"(shared_address(from))                                                \
                : "memory")
-  HOPPER_FOR_RANK(HOPPER_COPY);
+  HOPPER_ISSUE(HOPPER_COPY)
 #undef HOPPER_COPY
 }
 
-#undef HOPPER_COORDINATES
+#undef HOPPER_OPERANDS
+#undef HOPPER_ISSUE
 #undef HOPPER_FOR_RANK
 
 /// Closes a group of this thread's stores.
