@@ -11,7 +11,7 @@ namespace gdn_fwd_h_kernel {
 
 /// Deals `count` chunks out to a cluster in equal laps. The relay reaches later blocks later, so
 /// they get more: each chunk goes to the block that would be done soonest, less that delay.
-inline void plan_segments(int (&starts)[max_cluster + 1], int count, options chosen) {
+inline void plan_segments(std::uint8_t (&starts)[max_cluster + 1], int count, options chosen) {
   int const longest = longest_segment(chosen.stages);
   int const laps = std::max(1, tourney::ceil_div(count, chosen.cluster * longest));
   int lengths[max_cluster];
@@ -61,7 +61,7 @@ struct tourney::family<gdn_fwd_h> {
           "pieces of a chunk's steps; one is scaled while the next is multiplied"},
       knob<&options::cluster, 2, 4, 5, 6, 7, 8, 9, 10, 12, 16>{
           "blocks that share a sequence and relay its state"},
-      knob<&options::skew, 0, 2, 3, 4, 6, 8>{
+      knob<&options::skew, 0, 2, 4, 6, 8, 12>{
           "eighths of a chunk by which each block's segment is longer than the one before"},
       knob<&options::stages, 2, 3, 4>{
           "chunks of w and k in flight; a segment has at most 13 - 2 * stages chunks"},
@@ -155,6 +155,7 @@ struct tourney::family<gdn_fwd_h> {
 
   struct plan {
     gdn_fwd_h_kernel::arguments arguments;
+    gdn_fwd_h_kernel::maps maps;
     geometry size;
   };
 
@@ -168,23 +169,13 @@ struct tourney::family<gdn_fwd_h> {
     axis const keys[]{{s.heads * side, side}, {rows, chunk}};
     axis const values[]{{s.state_size, side}, {s.heads, 1}, {rows, chunk}};
     axis const states[]{{s.state_size, side}, {s.batch * chunks * s.heads * side, side}};
-    arguments args{.k_map = tensor_map(b.k, keys, row_bytes, fetch),
-                   .w_map = tensor_map(b.w, keys, row_bytes, fetch),
-                   .u_map = tensor_map(b.u, values, row_bytes, fetch),
-                   .h_map = tensor_map(b.h, states, row_bytes),
-                   .k = b.k,
-                   .w = b.w,
-                   .u = b.u,
-                   .g = b.g,
-                   .h = b.h,
-                   .steps = s.steps,
-                   .heads = s.heads,
-                   .columns = s.state_size,
-                   .chunks = chunks,
-                   .chosen = o,
-                   .starts = {}};
+    arguments args{s.steps, s.heads, s.state_size, chunks, o, b.g, {}, b.k, b.w, b.u, b.h};
     plan_segments(args.starts, chunks - 1, o);
     return {args,
+            {.k = tensor_map(b.k, keys, row_bytes, fetch),
+             .w = tensor_map(b.w, keys, row_bytes, fetch),
+             .u = tensor_map(b.u, values, row_bytes, fetch),
+             .h = tensor_map(b.h, states, row_bytes)},
             {.grid = dim3(o.cluster * ceil_div(s.state_size, side), s.heads, s.batch),
              .block = block_threads,
              .shared_bytes = sizeof(storage),
@@ -193,6 +184,7 @@ struct tourney::family<gdn_fwd_h> {
 
   template <variant V>
   static void launch(plan const& planned, cudaStream_t stream) {
-    launch_kernel(gdn_fwd_h_kernel::scan<V.pieces>, planned.size, stream, planned.arguments);
+    launch_kernel(gdn_fwd_h_kernel::scan<V.pieces>, planned.size, stream, planned.arguments,
+                  planned.maps);
   }
 };

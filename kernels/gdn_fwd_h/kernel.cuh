@@ -2,11 +2,12 @@
 
 // The chunk states of a gated delta net, as a scan along a cluster.
 //
-// A chunk maps the state h to an affine function of it. So a block can take a segment of chunks
-// without knowing the h that enters it: one warpgroup runs the recurrence from zero, giving Q, and
-// another from the identity with u = 0, giving P. The true states are then Q + P·h. The blocks of a
-// cluster take consecutive segments and relay h, which costs each of them one small product.
-// Sequences too long for shared memory go round the cluster in several laps.
+// With S = diag(exp(g_last - g_t)), a chunk maps the state h to exp(g_last)·h + M·h + kᵀ·S·u, where
+// M = -kᵀ·S·w. Neither large product depends on h, and the map is affine. So a block can take a
+// segment of chunks without knowing the h that enters it. One warpgroup makes each M, one runs the
+// recurrence from zero, giving Q, and one runs it from the identity without u, giving P. The true
+// states are then Q + P·h. The blocks of a cluster take consecutive segments and relay h, which
+// costs each one small product. Sequences too long for shared memory go round in several laps.
 //
 // A cluster owns 64 columns of one head's state. All matrices are held transposed, so that each
 // product's result is the next one's A operand and stays in registers.
@@ -49,30 +50,35 @@ inline constexpr int tile_bytes = chunk * row_bytes;
 inline constexpr int tile_count = 13;
 inline constexpr int max_stages = 4;
 inline constexpr int max_cluster = 16;
-inline constexpr int consumer_threads = 2 * warpgroup_threads;
+inline constexpr int consumer_threads = 3 * warpgroup_threads;
 inline constexpr int block_threads = consumer_threads + warp_threads;
 
 /// The tiles that the stages of w and k leave for a segment.
 constexpr int longest_segment(int stages) { return tile_count - 2 * stages; }
-inline constexpr int max_segment = longest_segment(2) + 1;  // Even, for two warpgroups.
+inline constexpr int max_segment = longest_segment(2);
 
 struct arguments {
-  CUtensorMap k_map, w_map, u_map, h_map;
-  bf16 const *k, *w, *u;
-  float const* g;
-  bf16* h;
   int steps, heads, columns, chunks;
   options chosen;
-  int starts[max_cluster + 1];  ///< Where each block's segment starts in a lap, then the lap's end.
+  float const* g;
+  std::uint8_t starts[max_cluster + 1];  ///< Where each segment starts in a lap, then its end.
+  bf16 const *k, *w, *u;
+  bf16* h;
+};
+
+struct maps {
+  CUtensorMap k, w, u, h;
 };
 
 struct storage {
   /// Tile i holds u of the segment's chunk i, and then Q and P after it. The stages fill the end.
   alignas(1024) char tiles[tile_count][tile_bytes];
+  char m_tile[state_bytes];
   float4 inbox[4][warpgroup_threads];
-  float4 scales[max_segment][chunk / 4];  ///< exp(g_last - g_t), in the order of fragments.
-  float decays[max_segment];              ///< exp(g_last)
+  uint4 scales[max_segment][chunk / 8];  ///< The diagonal of S, as bf16 in the order of fragments.
+  float decays[max_segment];             ///< exp(g_last)
   ring<max_stages> w, k;
+  ring<1> m;
   mbarrier u_full[max_segment];
   mbarrier inbox_full;
 
@@ -81,6 +87,7 @@ struct storage {
 };
 static_assert(sizeof(storage) <= max_shared_bytes);
 
+enum role { makes_q, makes_p, makes_m, loads };
 enum barrier_id { lap_barrier = 1, consumer_barrier, warpgroup_barriers };
 
 using accumulator = float[side / 2];
@@ -90,6 +97,7 @@ using operand = std::uint32_t[side / 16][4];
 /// one, which may be partial, is in no segment.
 struct segment {
   arguments const& args;
+  maps const& map;
   int rank = cluster_rank();
   int slice = blockIdx.x / args.chosen.cluster;
   int head = blockIdx.y;
@@ -131,11 +139,11 @@ __device__ __forceinline__ void load_segment(storage& shared, segment const& at,
 #pragma unroll 1
   for (int i = 0; i < at.length; ++i, cursor.advance()) {
     int const step = at.first_step(i);
-    tma_load(shared.w_tile(cursor), args.w_map, {at.head * side, step},
+    tma_load(shared.w_tile(cursor), at.map.w, {at.head * side, step},
              shared.w.acquire(cursor, tile_bytes));
     shared.u_full[i].arrive_expecting(tile_bytes);
-    tma_load(shared.tiles[i], args.u_map, {at.slice * side, at.head, step}, shared.u_full[i]);
-    tma_load(shared.k_tile(cursor), args.k_map, {at.head * side, step},
+    tma_load(shared.tiles[i], at.map.u, {at.slice * side, at.head, step}, shared.u_full[i]);
+    tma_load(shared.k_tile(cursor), at.map.k, {at.head * side, step},
              shared.k.acquire(cursor, tile_bytes));
     if (i + 1 < cursor.stages) continue;
 #pragma unroll 1
@@ -149,30 +157,29 @@ __device__ __forceinline__ void write_zero_state(segment const& at) {
   int const column = at.slice * side + threadIdx.x % 8 * 8;
   if (column >= at.args.columns) return;
 #pragma unroll
-  for (int top = 0; top < side; top += consumer_threads / 8) {
-    std::size_t const row = at.state_row(0) + top + threadIdx.x / 8;
+  for (int top = 0; top < side; top += warpgroup_threads / 8) {
+    std::size_t const row = at.state_row(0) + top + threadIdx.x % warpgroup_threads / 8;
     *reinterpret_cast<uint4*>(at.args.h + row * at.args.columns + column) = {};
   }
 }
 
 __device__ __forceinline__ void compute_scales(storage& shared, segment const& at, int warpgroup) {
-  constexpr int rounds = max_segment / 2;
+  constexpr int rounds = max_segment / 3;
   int const t = threadIdx.x % chunk;
-  std::size_t const heads = at.args.heads;
+  int const heads = at.args.heads;
   float own[rounds];
   float last[rounds];
 #pragma unroll
   for (int round = 0; round < rounds; ++round) {
-    int const i = min(2 * round + warpgroup, at.length - 1);
-    float const* g = at.args.g + at.first_step(i) * heads + at.head;
-    own[round] = __ldg(g + t * heads);
-    last[round] = __ldg(g + (chunk - 1) * heads);
+    int const row = at.first_step(min(3 * round + warpgroup, at.length - 1));
+    own[round] = __ldg(at.args.g + ((row + t) * heads + at.head));
+    last[round] = __ldg(at.args.g + ((row + chunk - 1) * heads + at.head));
   }
 #pragma unroll
   for (int round = 0; round < rounds; ++round) {
-    int const i = 2 * round + warpgroup;
-    auto* scales = reinterpret_cast<float*>(shared.scales[i]);
-    scales[t / 16 * 16 + t % 8 / 2 * 4 + t % 16 / 8 * 2 + t % 2] = __expf(last[round] - own[round]);
+    int const i = 3 * round + warpgroup;
+    auto* scales = reinterpret_cast<bf16*>(shared.scales[i]);
+    scales[t / 32 * 32 + t % 8 / 2 * 8 + t % 32 / 8 * 2 + t % 2] = __expf(last[round] - own[round]);
     if (t == 0) shared.decays[i] = __expf(last[round]);
   }
 }
@@ -183,10 +190,6 @@ __device__ __forceinline__ char* fragment_row(char* tile, int step) {
   int const warp = threadIdx.x / warp_threads % 4;
   return tile + step * step_bytes +
          swizzled<row_bytes>(lane / 16 * 8 + lane % 8, 32 * warp + lane / 8 % 2 * 16);
-}
-
-__device__ __forceinline__ float2 unpack(std::uint32_t pair) {
-  return {__uint_as_float(pair << 16), __uint_as_float(pair & 0xffff0000)};
 }
 
 __device__ __forceinline__ void round_state(operand& words, accumulator const& state) {
@@ -208,95 +211,142 @@ __device__ __forceinline__ void load_state(accumulator& state, char* tile) {
     load_matrices<true>(words, fragment_row(tile, step));
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
-      float2 const pair = unpack(words[j]);
-      state[8 * step + 2 * j] = pair.x;
-      state[8 * step + 2 * j + 1] = pair.y;
+      state[8 * step + 2 * j] = __uint_as_float(words[j] << 16);
+      state[8 * step + 2 * j + 1] = __uint_as_float(words[j] & 0xffff0000);
     }
   }
 }
 
-/// Readies a state for a chunk: rounds it for the product with w, and then decays it.
-__device__ __forceinline__ void round_and_decay(operand& rounded, accumulator& state, float decay) {
-  round_state(rounded, state);
-#pragma unroll
-  for (float& value : state) value *= decay;
+template <int Capacity>
+__device__ __forceinline__ void release_for_warp(ring<Capacity>& stages, ring_cursor cursor) {
+  __syncwarp();
+  if (lane_index() == 0) stages.release(cursor);
 }
 
-/// Takes a readied state across chunk i. One piece of the chunk's steps is scaled while the tensor
-/// cores work on another.
-template <int Pieces>
-__device__ __forceinline__ void cross_chunk(storage& shared, accumulator& state, operand& rounded,
-                                            int i, int lap, ring_cursor cursor, bool has_u) {
-  constexpr int piece_steps = chunk / Pieces / 16;
-  float recalled[Pieces][8 * piece_steps];
-  std::uint32_t v[Pieces][piece_steps][4] = {};
-  auto const w = k_major<row_bytes>(shared.w_tile(cursor));
+/// For chunk i, sets `sum` to M or adds kᵀ·S·u to it. One piece of the chunk's steps is loaded and
+/// scaled while the tensor cores work on another.
+template <int Pieces, role Role>
+__device__ __forceinline__ void multiply_by_keys(accumulator& sum, storage& shared, int i,
+                                                 ring_cursor cursor) {
+  constexpr int steps = chunk / 16;
+  char* const tile = Role == makes_m ? shared.w_tile(cursor) : shared.tiles[i];
   auto const k = mn_major<row_bytes>(shared.k_tile(cursor));
-
-  pin(state);
-  pin(rounded);
-  shared.w.wait_full(cursor);
-  wgmma_fence();
+  std::uint32_t scales[steps][2];
+  std::uint32_t scaled[steps][4];
 #pragma unroll
-  for (int piece = 0; piece < Pieces; ++piece) {
-#pragma unroll
-    for (int step = 0; step < side / 16; ++step) {
-      wgmma<bf16>(recalled[piece], rounded[step],
-                  w + (piece * piece_steps * step_bytes + 32 * step), step > 0);
-    }
-    wgmma_commit();
+  for (int step = 0; step < steps; step += 2) {
+    uint4 const words = shared.scales[i][2 * step + lane_index() % 4];
+    memcpy(scales + step, &words, sizeof words);
   }
-
-  shared.u_full[i].wait(lap % 2);
 #pragma unroll
-  for (int piece = 0; piece < Pieces; ++piece) {
+  for (int start = 0; start < steps; start += steps / Pieces) {
+    int const end = start + steps / Pieces;
 #pragma unroll
-    for (int step = 0; step < piece_steps; ++step) {
-      int const at = piece * piece_steps + step;
-      if (has_u) load_matrices<true>(v[piece][step], fragment_row(shared.tiles[i], at));
+    for (int step = start; step < end; ++step) {
+      load_matrices<true>(scaled[step], fragment_row(tile, step));
     }
-    wgmma_wait<Pieces - 1>();
-    pin(recalled[piece]);
 #pragma unroll
-    for (int step = 0; step < piece_steps; ++step) {
-      float4 const scale = shared.scales[i][4 * (piece * piece_steps + step) + lane_index() % 4];
+    for (int step = start; step < end; ++step) {
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        float2 const u = unpack(v[piece][step][j]);
-        float const* wh = recalled[piece] + 8 * step + 2 * j;
-        v[piece][step][j] = pack<bf16>((u.x - wh[0]) * (j < 2 ? scale.x : scale.z),
-                                       (u.y - wh[1]) * (j < 2 ? scale.y : scale.w));
+        std::uint32_t const scale = scales[step][j / 2] ^ (Role == makes_m ? 0x80008000 : 0);
+        asm(HOPPER_PTX("mul.rn.bf16x2 %0, %0, %1;") : "+r"(scaled[step][j]) : "r"(scale));
       }
+      pin(scaled[step]);
     }
-    pin(v[piece]);
-    if (piece == 0) shared.k.wait_full(cursor);
+    if (Role == makes_m && end == steps) release_for_warp(shared.w, cursor);
+    if (start == 0) shared.k.wait_full(cursor);
     wgmma_fence();
 #pragma unroll
-    for (int step = 0; step < piece_steps; ++step) {
-      wgmma<bf16>(state, v[piece][step], k + (piece * piece_steps + step) * step_bytes);
+    for (int step = start; step < end; ++step) {
+      wgmma<bf16>(sum, scaled[step], k + step * step_bytes, Role != makes_m || step > 0);
     }
     wgmma_commit();
   }
-  if (lane_index() == 0) shared.w.release(cursor);
-  float const next_decay = shared.decays[i + 1];
   wgmma_wait<0>();
-  pin(state);
-  if (lane_index() == 0) shared.k.release(cursor);
-  round_and_decay(rounded, state, next_decay);
+  pin(sum);
+  release_for_warp(shared.k, cursor);
 }
 
-/// Turns Q after chunk i into the true state: adds P times the state that entered the segment.
-__device__ __forceinline__ void add_entering(storage& shared, accumulator& state, operand& entering,
-                                             int i) {
-  auto const p = k_major<row_bytes>(shared.tiles[i] + state_bytes);
+/// Starts adding `matrix` times `rounded` to `state`.
+__device__ __forceinline__ void start_product(accumulator& state, char const* matrix,
+                                              operand& rounded) {
+  auto const b = k_major<row_bytes>(matrix);
   pin(state);
-  pin(entering);
+  pin(rounded);
   wgmma_fence();
 #pragma unroll
-  for (int step = 0; step < side / 16; ++step) wgmma<bf16>(state, entering[step], p + 32 * step);
+  for (int step = 0; step < side / 16; ++step) wgmma<bf16>(state, rounded[step], b + 32 * step);
   wgmma_commit();
+}
+
+__device__ __forceinline__ void finish_product(accumulator& state, operand& rounded) {
   wgmma_wait<0>();
   pin(state);
+  round_state(rounded, state);
+}
+
+/// A consumer's place in the rings.
+struct cursors {
+  ring_cursor keys;
+  ring_cursor m{1};
+
+  __device__ void advance() {
+    keys.advance();
+    m.advance();
+  }
+};
+
+template <int Pieces>
+__device__ __forceinline__ void make_transitions(storage& shared, int length, cursors& cursor) {
+#pragma unroll 1
+  for (int i = 0; i < length; ++i, cursor.advance()) {
+    accumulator m;
+    operand rounded;
+    shared.w.wait_full(cursor.keys);
+    multiply_by_keys<Pieces, makes_m>(m, shared, i, cursor.keys);
+    round_state(rounded, m);
+    shared.m.empty[0].wait(cursor.m.parity ^ 1);
+    store_state(shared.m_tile, rounded);
+    fence_async_shared();
+    __syncwarp();
+    if (lane_index() == 0) shared.m.full[0].arrive();
+  }
+}
+
+/// Leaves Q or P after each chunk in that chunk's tile. The decay acts on the unrounded state.
+template <int Pieces, role Role>
+__device__ __forceinline__ void run_recurrence(storage& shared, segment const& at,
+                                               cursors& cursor) {
+  accumulator state;
+  operand rounded;
+  int const diagonal =
+      threadIdx.x % warpgroup_threads / warp_threads * 16 + lane_index() / 4 - lane_index() % 4 * 2;
+#pragma unroll
+  for (int j = 0; j < side / 2; ++j) {
+    state[j] = Role == makes_p && diagonal == j / 4 * 8 + j % 2 - j / 2 % 2 * 8 ? 1.0F : 0.0F;
+  }
+  round_state(rounded, state);
+
+#pragma unroll 1
+  for (int i = 0; i < at.length; ++i, cursor.advance()) {
+    float const decay = shared.decays[i];
+#pragma unroll
+    for (float& value : state) value *= decay;
+    pin(state);
+    if constexpr (Role == makes_q) {
+      shared.u_full[i].wait(at.lap % 2);
+      multiply_by_keys<Pieces, Role>(state, shared, i, cursor.keys);
+    }
+    shared.m.wait_full(cursor.m);
+    start_product(state, shared.m_tile, rounded);
+    finish_product(state, rounded);
+    release_for_warp(shared.m, cursor.m);
+    // Each warp of Q overwrites the columns of u that it read itself, but P must wait for them.
+    if constexpr (Role == makes_p) shared.m.empty[0].wait(cursor.m.parity);
+    store_state(shared.tiles[i] + (Role == makes_p ? state_bytes : 0), rounded);
+  }
+  if constexpr (Role == makes_p) fence_async_shared();
 }
 
 __device__ __forceinline__ void write_state(storage& shared, segment const& at,
@@ -305,7 +355,7 @@ __device__ __forceinline__ void write_state(storage& shared, segment const& at,
   fence_async_shared();
   named_sync(warpgroup_barriers + warpgroup, warpgroup_threads);
   if (threadIdx.x % warpgroup_threads == 0) {
-    tma_store(shared.tiles[i], at.args.h_map, {at.slice * side, at.state_row(at.first + i + 1)});
+    tma_store(shared.tiles[i], at.map.h, {at.slice * side, at.state_row(at.first + i + 1)});
     tma_store_commit();
   }
 }
@@ -334,96 +384,98 @@ __device__ __forceinline__ void relay(operand const& words, storage& shared, seg
 /// Finds and writes the segment's true states. The last comes first, since the next block waits
 /// for it. The barrier frees the inbox for the next lap, and leaves the tensor cores to the relay.
 __device__ __forceinline__ void finish_segment(storage& shared, segment const& at, int warpgroup) {
-  int const last = at.length - 1;
   accumulator state;
   operand entering;
   operand words;
-  if (warpgroup == 0) {
-    load_state(state, shared.tiles[last]);
-    receive(entering, shared, at);
-    add_entering(shared, state, entering, last);
-    round_state(words, state);
+  int i = at.length - 1 - warpgroup;
+  if (warpgroup == makes_q) {
+    load_state(state, shared.tiles[i]);
     named_sync(consumer_barrier, consumer_threads);
+    receive(entering, shared, at);
+    start_product(state, shared.tiles[i] + state_bytes, entering);
+    named_sync(consumer_barrier, consumer_threads);
+    finish_product(state, words);
     if (at.first + at.length < at.args.chunks - 1) relay(words, shared, at);
-    write_state(shared, at, words, last, warpgroup);
+    write_state(shared, at, words, i, warpgroup);
+    i -= 3;
   } else {
+    named_sync(consumer_barrier, consumer_threads);
     receive(entering, shared, at);
     named_sync(consumer_barrier, consumer_threads);
   }
 #pragma unroll 1
-  for (int i = last - 2 + warpgroup; i >= 0; i -= 2) {
+  for (; i >= 0; i -= 3) {
     load_state(state, shared.tiles[i]);
-    add_entering(shared, state, entering, i);
-    round_state(words, state);
+    start_product(state, shared.tiles[i] + state_bytes, entering);
+    finish_product(state, words);
     write_state(shared, at, words, i, warpgroup);
   }
   tma_store_wait<0>();
 }
 
-/// Warpgroup 0 computes Q and warpgroup 1 computes P, by the same code.
-template <int Pieces>
-__device__ __forceinline__ void scan_segment(storage& shared, segment const& at,
-                                             ring_cursor& cursor, int warpgroup) {
-  accumulator state;
-  operand rounded;
-  int const diagonal =
-      threadIdx.x % warpgroup_threads / warp_threads * 16 + lane_index() / 4 - lane_index() % 4 * 2;
-#pragma unroll
-  for (int j = 0; j < side / 2; ++j) {
-    state[j] = warpgroup == 1 && diagonal == j / 4 * 8 + j % 2 - j / 2 % 2 * 8 ? 1.0F : 0.0F;
+/// Lanes of one warp share the work.
+__device__ __forceinline__ void init_barriers(storage& shared) {
+  constexpr int warps = warpgroup_threads / warp_threads;
+  int const lane = lane_index();
+  auto& stages = lane < max_stages ? shared.w : shared.k;
+  if (lane < 2 * max_stages) {
+    stages.full[lane % max_stages].init(1);
+    stages.empty[lane % max_stages].init(lane < max_stages ? warps : 2 * warps);
   }
-  compute_scales(shared, at, warpgroup);
-  if (at.lap == 0) cluster_wait();
-  named_sync(consumer_barrier, consumer_threads);
-  round_and_decay(rounded, state, shared.decays[0]);
-
-#pragma unroll 1
-  for (int i = 0; i < at.length; ++i, cursor.advance()) {
-    cross_chunk<Pieces>(shared, state, rounded, i, at.lap, cursor, warpgroup == 0);
-    // A warp releases w only after it has read u, which is overwritten now.
-    shared.w.empty[cursor.stage].wait(cursor.parity);
-    store_state(shared.tiles[i] + warpgroup * state_bytes, rounded);
+  if (lane < max_segment) shared.u_full[lane].init(1);
+  if (lane == 0) {
+    shared.m.full[0].init(warps);
+    shared.m.empty[0].init(2 * warps);
+    shared.inbox_full.init(1);
   }
-  fence_async_shared();
-  named_sync(consumer_barrier, consumer_threads);
-  finish_segment(shared, at, warpgroup);
+  fence_barrier_init();
+  __syncwarp();
 }
 
 template <int Pieces>
-__global__ void __launch_bounds__(block_threads, 1) scan(__grid_constant__ arguments const args) {
+__global__ void __launch_bounds__(block_threads, 1)
+    scan(__grid_constant__ arguments const args, __grid_constant__ maps const map) {
   auto& shared = dynamic_shared<storage>();
   int const warpgroup = warpgroup_index();
-  segment at{args};
-  ring_cursor cursor{args.chosen.stages};
+  segment at{args, map};
+  cursors cursor{{args.chosen.stages}};
 
-  if (warpgroup == 2) {
-    if (elect_one()) {
-      prefetch_map(args.w_map);
-      prefetch_map(args.u_map);
-      prefetch_map(args.k_map);
-      prefetch_map(args.h_map);
-      shared.w.init(consumer_threads / warp_threads);
-      shared.k.init(consumer_threads / warp_threads);
-      for (auto& full : shared.u_full) full.init(1);
-      shared.inbox_full.init(1);
-      fence_barrier_init();
-    }
+  if (warpgroup == loads) {
+    init_barriers(shared);
     cluster_arrive_relaxed();
     for (; at.length > 0; at.next_lap()) {
       if (at.lap > 0) named_sync(lap_barrier, block_threads);
-      if (elect_one()) load_segment(shared, at, cursor);
+      if (elect_one()) load_segment(shared, at, cursor.keys);
       __syncwarp();
     }
     cluster_wait();
-  } else {
-    cluster_arrive_relaxed();
-    if (at.rank == 0) write_zero_state(at);
-    for (; at.length > 0; at.next_lap()) {
-      if (at.lap > 0) named_arrive(lap_barrier, block_threads);
-      scan_segment<Pieces>(shared, at, cursor, warpgroup);
-    }
-    if (at.lap == 0) cluster_wait();
+    return;
   }
+
+  cluster_arrive_relaxed();
+#ifndef NO_PF
+  if (threadIdx.x == warpgroup_threads) {
+    prefetch_map(map.u);
+    prefetch_map(map.k);
+    prefetch_map(map.h);
+  }
+#endif
+  if (warpgroup == makes_p && at.rank == 0) write_zero_state(at);
+  for (; at.length > 0; at.next_lap()) {
+    if (at.lap > 0) named_arrive(lap_barrier, block_threads);
+    compute_scales(shared, at, warpgroup);
+    if (at.lap == 0) cluster_wait();
+    named_sync(consumer_barrier, consumer_threads);
+    if (warpgroup == makes_m) {
+      make_transitions<Pieces>(shared, at.length, cursor);
+    } else if (warpgroup == makes_q) {
+      run_recurrence<Pieces, makes_q>(shared, at, cursor);
+    } else {
+      run_recurrence<Pieces, makes_p>(shared, at, cursor);
+    }
+    finish_segment(shared, at, warpgroup);
+  }
+  if (at.lap == 0) cluster_wait();
 }
 
 }  // namespace gdn_fwd_h_kernel

@@ -50,19 +50,24 @@ inline constexpr int max_slots = 12;
 inline constexpr int max_depth = 12;  // Tiles along the state.
 
 struct arguments {
-  CUtensorMap cb_map, x_map, c_map, prev_map, out_map;
-  __half const *cb, *x, *dt, *da, *c, *prev, *d;
-  __half* out;
   int steps, heads, state_size, chunks, depth;
   options chosen;
+  __half const *dt, *da, *d;
+  __half* out;
+  __half const *cb, *x, *c, *prev;
+};
+
+struct maps {
+  CUtensorMap cb, x, c, prev, out;
 };
 
 /// The start of shared memory. The tiles follow: output, cb, C, and the ring's slots.
 struct alignas(1024) storage {
+  float da[max_block_heads][chunk];  ///< Times log2(e).
   __half2 dt[max_block_heads][chunk / 2];
-  __half2 da[max_block_heads][chunk / 2];
+  __half d[max_block_heads];
   ring<max_slots> stream;
-  mbarrier gates_full, cb_full, c_full[max_depth];
+  mbarrier cb_full, c_full[max_depth];
 };
 
 constexpr int shared_bytes(int rows, int depth, int slots) {
@@ -79,6 +84,7 @@ struct block {
   static constexpr bool stores_by_tma = V.tma_store;
 
   arguments const& args;
+  maps const& map;
   storage& shared = dynamic_shared<storage>();
   int first_head = blockIdx.x * args.chosen.block_heads;
   int at_chunk = blockIdx.y / per_chunk;
@@ -143,14 +149,14 @@ __device__ __forceinline__ void load_tiles(Block const& at) {
 #pragma unroll
       for (int group = 0; group < Block::groups; ++group) {
         for (int column = 0; column <= at.top + group; ++column) {
-          load_common(at.cb_tile(group, column), args.cb_map,
+          load_common(at.cb_tile(group, column), at.map.cb,
                       {column * side, (at.top + group) * side, at.chunk_index()}, shared.cb_full);
         }
       }
     }
 #pragma unroll 1
     for (int column = 0; column < at.top + Block::groups; ++column) {
-      load_streamed(args.x_map, {head * side, first_step + column * side, at.batch});
+      load_streamed(at.map.x, {head * side, first_step + column * side, at.batch});
     }
   };
   auto const load_entering = [&](int head) {
@@ -160,11 +166,11 @@ __device__ __forceinline__ void load_tiles(Block const& at) {
         shared.c_full[k].arrive_expecting(Block::groups * tile_bytes);
 #pragma unroll
         for (int group = 0; group < Block::groups; ++group) {
-          load_common(at.c_tile(group, k), args.c_map,
+          load_common(at.c_tile(group, k), at.map.c,
                       {k * side, first_step + (at.top + group) * side, at.batch}, shared.c_full[k]);
         }
       }
-      load_streamed(args.prev_map, {k * side, head * side, at.chunk_index()});
+      load_streamed(at.map.prev, {k * side, head * side, at.chunk_index()});
     }
   };
 
@@ -176,20 +182,29 @@ __device__ __forceinline__ void load_tiles(Block const& at) {
   }
 }
 
+/// By plain loads, which wait for no barrier or tensor map, so the decays are ready before cb is.
 template <class Block>
 __device__ __forceinline__ void load_gates(Block const& at) {
-  constexpr int bytes = chunk * sizeof(__half);
+  constexpr float log2_e = 1.44269504F;
+  constexpr int pairs = chunk / 2;
+  constexpr int heads_at_once = Block::groups * warpgroup_threads / pairs;
   auto const& args = at.args;
-  at.shared.gates_full.arrive_expecting(2 * args.chosen.block_heads * bytes);
+  int const pair = threadIdx.x % pairs;
 #pragma unroll 1
-  for (int i = 0; i < args.chosen.block_heads; ++i) {
-    std::size_t const row = (at.batch * args.heads + at.first_head + i) * args.chunks + at.at_chunk;
-    bulk_load(at.shared.da[i], args.da + row * chunk, bytes, at.shared.gates_full);
-    bulk_load(at.shared.dt[i], args.dt + row * chunk, bytes, at.shared.gates_full);
+  for (int i = threadIdx.x / pairs; i < args.chosen.block_heads; i += heads_at_once) {
+    int const row = (at.batch * args.heads + at.first_head + i) * args.chunks + at.at_chunk;
+    __half2 const da = __ldg(reinterpret_cast<__half2 const*>(args.da) + (row * pairs + pair));
+    __half2 const dt = __ldg(reinterpret_cast<__half2 const*>(args.dt) + (row * pairs + pair));
+    __half const d = __ldg(args.d + at.first_head + i);
+    at.shared.da[i][2 * pair] = log2_e * __low2float(da);
+    at.shared.da[i][2 * pair + 1] = log2_e * __high2float(da);
+    at.shared.dt[i][pair] = dt;
+    if (pair == 0) at.shared.d[i] = d;
   }
 }
 
 using accumulator = float[side / 2];
+using operand = std::uint32_t[side / 16][4];
 
 __device__ __forceinline__ float exp2_fast(float power) {
   float result;
@@ -207,8 +222,6 @@ __device__ __forceinline__ To as(From const& value) {
 /// One warpgroup, with its 64 rows of the output.
 template <class Block>
 struct consumer {
-  static constexpr float log2_e = 1.44269504F;
-
   Block const& at;
   int group;
   int lane = lane_index();
@@ -220,32 +233,30 @@ struct consumer {
     return tile + swizzled<row_bytes>(16 * warp + lane % 16, 32 * step + lane / 16 * 16);
   }
 
-  __device__ __forceinline__ float2 log2_decays(int i) const {
-    at.shared.gates_full.wait(0);
-    auto const* da = reinterpret_cast<__half const*>(at.shared.da[i]);
-    return {log2_e * __half2float(da[row]), log2_e * __half2float(da[row + 8])};
-  }
-
-  /// A tile of cb[l, s]·exp(dA_l - dA_s)·dt_s for s <= l, with D added on the diagonal.
-  __device__ __forceinline__ void compute_weights(std::uint32_t (&weights)[4][4], int i, int column,
-                                                  __half2 d) const {
-    int const pair = column * side / 2 + lane % 4;
-    float2 const own = log2_decays(i);
+  /// A tile of exp(dA_l - dA_s)·dt_s, for the block's head i.
+  __device__ __forceinline__ void compute_decays(operand& weights, int i, int column) const {
+    float const* da = at.shared.da[i];
 #pragma unroll
     for (int eighth = 0; eighth < side / 8; ++eighth) {
-      float2 const da = __half22float2(at.shared.da[i][pair + 4 * eighth]);
-      __half2 const dt = at.shared.dt[i][pair + 4 * eighth];
+      int const pair = column * side / 2 + 4 * eighth + lane % 4;
+      float2 const from = reinterpret_cast<float2 const*>(da)[pair];
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        float const to = half == 0 ? own.x : own.y;
-        __half2 const decay =
-            __floats2half2_rn(exp2_fast(to - log2_e * da.x), exp2_fast(to - log2_e * da.y));
-        weights[eighth / 2][eighth % 2 * 2 + half] = as<std::uint32_t>(decay * dt);
+        float const to = da[row + 8 * half];
+        __half2 const decay = __floats2half2_rn(exp2_fast(to - from.x), exp2_fast(to - from.y));
+        weights[eighth / 2][eighth % 2 * 2 + half] =
+            as<std::uint32_t>(decay * at.shared.dt[i][pair]);
       }
     }
     pin(weights);
-    at.shared.cb_full.wait(0);
-    __half2 const lead = __floats2half2_rn(row - 2 * pair, row - 2 * pair - 1);
+  }
+
+  /// Multiplies by cb. The tile on the diagonal also loses what lies above it, and gains D.
+  __device__ __forceinline__ void apply_cb(operand& weights, int i, int column,
+                                           bool on_diagonal) const {
+    int const lead = row % side - lane % 4 * 2;
+    __half2 const leads = __floats2half2_rn(lead, lead - 1);
+    auto const d = as<std::uint32_t>(__half2half2(at.shared.d[i]));
 #pragma unroll
     for (int step = 0; step < side / 16; ++step) {
       std::uint32_t cb[4];
@@ -253,9 +264,10 @@ struct consumer {
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
         __half2 const diagonal = __float2half2_rn(16 * step + j / 2 * 8 - j % 2 * 8);
-        auto const skip = as<__half2>(as<std::uint32_t>(d) & __heq2_mask(lead, diagonal));
-        __half2 const weight = __hfma2(as<__half2>(weights[step][j]), as<__half2>(cb[j]), skip);
-        weights[step][j] = as<std::uint32_t>(weight) & __hge2_mask(lead, diagonal);
+        auto const added = as<__half2>(on_diagonal ? d & __heq2_mask(leads, diagonal) : 0);
+        __half2 const weight = __hfma2(as<__half2>(weights[step][j]), as<__half2>(cb[j]), added);
+        weights[step][j] = as<std::uint32_t>(weight);
+        if (on_diagonal) weights[step][j] &= __hge2_mask(leads, diagonal);
       }
     }
     pin(weights);
@@ -265,24 +277,34 @@ struct consumer {
     if (lane == 0) at.shared.stream.release(used);
   }
 
-  __device__ __forceinline__ void multiply_within(accumulator& sum, int i, __half2 d) {
-#pragma unroll 1
-    for (int column = 0; column <= at.top + group; ++column, cursor.advance()) {
-      std::uint32_t weights[4][4];
-      compute_weights(weights, i, column, d);
+  /// `Columns` is the number of tiles of cb up to the diagonal.
+  template <int Columns>
+  __device__ __forceinline__ void multiply_within(accumulator& sum, int i) {
+    operand weights[Columns];
+    ring_cursor used = cursor;
+#pragma unroll
+    for (int column = 0; column < Columns; ++column) compute_decays(weights[column], i, column);
+    at.shared.cb_full.wait(0);
+#pragma unroll
+    for (int column = 0; column < Columns; ++column) {
+      apply_cb(weights[column], i, column, column + 1 == Columns);
+    }
+#pragma unroll
+    for (int column = 0; column < Columns; ++column, cursor.advance()) {
       auto const x = mn_major<row_bytes>(at.slot(cursor));
       at.shared.stream.wait_full(cursor);
       wgmma_fence();
 #pragma unroll
       for (int step = 0; step < side / 16; ++step) {
-        wgmma<__half>(sum, weights[step], x + step * step_bytes, column + step > 0);
+        wgmma<__half>(sum, weights[column][step], x + step * step_bytes, column + step > 0);
       }
       wgmma_commit();
-      wgmma_wait<0>();
-      pin(sum);
-      release(cursor);
     }
-    if (group + 1 < Block::groups) {  // The last tile of x lies in these rows' future.
+    wgmma_wait<0>();
+    pin(sum);
+#pragma unroll
+    for (int column = 0; column < Columns; ++column, used.advance()) release(used);
+    if (Columns < Block::groups) {  // The last tile of x lies in these rows' future.
       at.shared.stream.wait_full(cursor);
       release(cursor);
       cursor.advance();
@@ -329,7 +351,7 @@ struct consumer {
       fence_async_shared();
       __syncwarp();
       if (elect_one()) {
-        tma_store(staged, args.out_map, {head * side, first_step, at.batch});
+        tma_store(staged, at.map.out, {head * side, first_step, at.batch});
         tma_store_commit();
       }
     } else {
@@ -350,13 +372,15 @@ struct consumer {
   __device__ __forceinline__ void run() {
 #pragma unroll 1
     for (int i = 0; i < at.args.chosen.block_heads; ++i) {
-      __half2 const d = __half2half2(__ldg(at.args.d + at.first_head + i));
       accumulator within;
       accumulator entering;
       if (Block::state_first) multiply_entering(entering);
-      multiply_within(within, i, d);
-      float2 const own = log2_decays(i);
-      float const decays[]{exp2_fast(own.x), exp2_fast(own.y)};
+      if (at.top + group == 0) {
+        multiply_within<1>(within, i);
+      } else {
+        multiply_within<2>(within, i);
+      }
+      float const decays[]{exp2_fast(at.shared.da[i][row]), exp2_fast(at.shared.da[i][row + 8])};
       if (!Block::state_first) multiply_entering(entering);
 #pragma unroll
       for (int j = 0; j < side / 2; ++j) within[j] += decays[j / 2 % 2] * entering[j];
@@ -367,41 +391,45 @@ struct consumer {
 };
 
 template <class Block>
-__global__ void __launch_bounds__(Block::threads) scan(__grid_constant__ arguments const args) {
-  Block const at{args};
+__global__ void __launch_bounds__(Block::threads)
+    scan(__grid_constant__ arguments const args, __grid_constant__ maps const map) {
+  constexpr int start_barrier = 1;
+  Block const at{args, map};
   auto& shared = at.shared;
   int const warp = warp_index();
-  bool const produces = warp == 4 * Block::groups;
+  bool const clustered = args.chosen.cluster > 1;
 
-  if (produces) {
+  if (warp == 4 * Block::groups) {
     int const lane = lane_index();
     if (lane < max_slots) {
       shared.stream.full[lane].init(1);
       shared.stream.empty[lane].init(4 * Block::groups);
     }
     if (lane < max_depth) shared.c_full[lane].init(1);
-    if (elect_one()) {
-      shared.gates_full.init(1);
-      shared.cb_full.init(1);
-    }
+    if (lane == 0) shared.cb_full.init(1);
     fence_barrier_init();
-  } else if (warp == 0 && elect_one()) {
-    prefetch_map(args.cb_map);
-    prefetch_map(args.x_map);
-    prefetch_map(args.c_map);
-    prefetch_map(args.prev_map);
-    if (Block::stores_by_tma) prefetch_map(args.out_map);
-  }
-  __syncthreads();
-  if (args.chosen.cluster > 1) cluster_arrive_relaxed();
-  if (warp == 0 && elect_one()) load_gates(at);
-  if (warp == 1 && args.chosen.prefetch != prefetching::none && elect_one()) prefetch_chunk(at);
-  if (args.chosen.cluster > 1) cluster_wait();
-
-  if (!produces) {
+    __syncwarp();
+    named_arrive(start_barrier, Block::threads);
+    if (clustered) {
+      cluster_arrive_relaxed();
+      cluster_wait();
+    }
+    if (elect_one()) load_tiles(at);
+  } else {
+    if (clustered) cluster_arrive_relaxed();
+#ifndef NO_PF
+    if (warp == 2 && elect_one()) {
+      prefetch_map(map.x);
+      prefetch_map(map.c);
+      prefetch_map(map.prev);
+      if (Block::stores_by_tma) prefetch_map(map.out);
+    }
+#endif
+    if (warp == 3 && args.chosen.prefetch != prefetching::none && elect_one()) prefetch_chunk(at);
+    load_gates(at);
+    named_sync(start_barrier, Block::threads);
+    if (clustered) cluster_wait();
     consumer<Block>{at, warp / 4}.run();
-  } else if (elect_one()) {
-    load_tiles(at);
   }
 }
 

@@ -56,7 +56,7 @@ struct tourney::family<mamba2_chunk_scan> {
            [](shape s, options o) {
              return o.slots <= o.block_heads * (3 + (s.state_size - 1) / 64);
            }},
-      rule{"1 + slots + rows / 64 * (2 + ceil(state_size / 64)) <= 28 tiles of shared memory",
+      rule{"1 + slots + rows / 64 * (2 + ceil(state_size / 64)) <= 27 tiles of shared memory",
            [](shape s, variant v, options o) {
              return s.state_size <= 768 &&
                     mamba2_chunk_scan_kernel::shared_bytes(v.rows, ceil_div(s.state_size, 64),
@@ -116,6 +116,7 @@ struct tourney::family<mamba2_chunk_scan> {
 
   struct plan {
     mamba2_chunk_scan_kernel::arguments arguments;
+    mamba2_chunk_scan_kernel::maps maps;
     geometry size;
   };
 
@@ -129,25 +130,13 @@ struct tourney::family<mamba2_chunk_scan> {
           data, {{columns, side}, {rows, box_rows}, {layers, 1}}, row_bytes,
           o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
     };
-    return {{.cb_map = map(b.cb, chunk, chunk, s.batch * chunks, side),
-             .x_map = map(b.x, s.heads * side, s.steps, s.batch, side),
-             .c_map = map(b.c, s.state_size, s.steps, s.batch, side),
-             .prev_map = map(b.prev, s.state_size, s.heads * side, s.batch * chunks, side),
-             .out_map = map(b.out, s.heads * side, s.steps, s.batch, 16),
-             .cb = b.cb,
-             .x = b.x,
-             .dt = b.dt,
-             .da = b.da,
-             .c = b.c,
-             .prev = b.prev,
-             .d = b.d,
-             .out = b.out,
-             .steps = s.steps,
-             .heads = s.heads,
-             .state_size = s.state_size,
-             .chunks = chunks,
-             .depth = depth,
-             .chosen = o},
+    return {{s.steps, s.heads, s.state_size, chunks, depth, o, b.dt, b.da, b.d, b.out, b.cb, b.x,
+             b.c, b.prev},
+            {.cb = map(b.cb, chunk, chunk, s.batch * chunks, side),
+             .x = map(b.x, s.heads * side, s.steps, s.batch, side),
+             .c = map(b.c, s.state_size, s.steps, s.batch, side),
+             .prev = map(b.prev, s.state_size, s.heads * side, s.batch * chunks, side),
+             .out = map(b.out, s.heads * side, s.steps, s.batch, 16)},
             {.grid = dim3(s.heads / o.block_heads, ceil_div(s.steps, V.rows), s.batch),
              .block = block<V>::threads,
              .shared_bytes = size_t(shared_bytes(V.rows, depth, o.slots)),
@@ -157,6 +146,6 @@ struct tourney::family<mamba2_chunk_scan> {
   template <variant V>
   static void launch(plan const& planned, cudaStream_t stream) {
     using namespace mamba2_chunk_scan_kernel;
-    launch_kernel(scan<block<V>>, planned.size, stream, planned.arguments);
+    launch_kernel(scan<block<V>>, planned.size, stream, planned.arguments, planned.maps);
   }
 };

@@ -24,7 +24,7 @@ struct variant {
 
 inline constexpr float epsilon = 1e-5F;
 
-struct square_sum {
+struct alignas(8) square_sum {
   float sum = 0;
 
   template <std::size_t Vectors>
@@ -52,7 +52,7 @@ template <class Tiling, row_case Case>
 __global__ void __launch_bounds__(Tiling::threads, 1)
     normalize_rows(float const* x, float const* weight, float* y,
                    __grid_constant__ row_layout const layout) {
-  row_share<float, Tiling::vectors, Tiling::load_route, Case> const row(layout);
+  row_share<float, square_sum, Tiling::vectors, Tiling::load_route, Case> const row(layout);
   int const last = row.last_chunk();
   row.read_ahead(x);
 

@@ -57,9 +57,9 @@ struct tourney::family<rms_norm> {
   template <variant V>
   static void launch(shape s, options o, buffers b, cudaStream_t stream) {
     using namespace rms_norm_kernel;
-    launch_rows(std::array{normalize_rows<tiling<V>, row_case::resident>,
-                           normalize_rows<tiling<V>, row_case::chunked>,
-                           normalize_rows<tiling<V>, row_case::ragged>},
-                plan_rows<float>(s, o, V.vectors), stream, b.x, b.weight, b.y);
+    launch_rows<float>(std::array{normalize_rows<tiling<V>, row_case::resident>,
+                                  normalize_rows<tiling<V>, row_case::chunked>,
+                                  normalize_rows<tiling<V>, row_case::ragged>},
+                       s, o, V.vectors, stream, b.x, b.weight, b.y);
   }
 };

@@ -27,8 +27,7 @@ struct tourney::family<rope> {
       knob<&variant::pack_bytes, 4, 8, 16>{"bytes in one load or store"},
       knob<&variant::heads, 1, 2, 3, 4, 6>{"heads for which a thread uses its cos and sin"},
       knob<&variant::positions, 1, 2>{"positions of the sequence that a thread takes"},
-      knob<&variant::load_route, route::through_l1, route::past_l1, route::past_l1_256>{
-          "whether loads allocate in L1, and ask L2 for 256 bytes at a time"},
+      knob<&variant::load_route, route::through_l1, route::past_l1>{"whether loads allocate in L1"},
       knob<&options::threads, 64, 128, 256, 512, 1024>{"most threads in a block"},
       knob<&options::load_eviction, eviction::normal, eviction::first>{
           "L2 eviction priority of the inputs that only one block reads"},

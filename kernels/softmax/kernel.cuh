@@ -81,7 +81,7 @@ struct tiling {
 template <class Tiling, row_case Case>
 __global__ void __launch_bounds__(Tiling::threads)
     softmax_rows(__half const* x, __half* y, __grid_constant__ row_layout const layout) {
-  row_share<__half, Tiling::vectors, Tiling::load_route, Case> const row(layout);
+  row_share<__half, exp_sum, Tiling::vectors, Tiling::load_route, Case> const row(layout);
   int const last = row.last_chunk();
   row.read_ahead(x);
 

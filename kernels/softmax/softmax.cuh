@@ -52,9 +52,9 @@ struct tourney::family<softmax> {
   template <variant V>
   static void launch(shape s, options o, buffers b, cudaStream_t stream) {
     using namespace softmax_kernel;
-    launch_rows(std::array{softmax_rows<tiling<V>, row_case::resident>,
-                           softmax_rows<tiling<V>, row_case::chunked>,
-                           softmax_rows<tiling<V>, row_case::ragged>},
-                plan_rows<__half>(s, o, V.vectors), stream, b.x, b.y);
+    launch_rows<__half>(std::array{softmax_rows<tiling<V>, row_case::resident>,
+                                   softmax_rows<tiling<V>, row_case::chunked>,
+                                   softmax_rows<tiling<V>, row_case::ragged>},
+                        s, o, V.vectors, stream, b.x, b.y);
   }
 };

@@ -12,8 +12,8 @@ namespace streaming {
 /// timed launches, and the next launch would not start cold.
 enum class eviction { normal, first };
 
-/// How a load treats the caches on its way.
-enum class route { through_l1, past_l1, past_l1_256 };
+/// Whether a load allocates in L1.
+enum class route { through_l1, past_l1 };
 
 /// An L2 policy is an operand of the access, so choosing it at run time costs nothing.
 struct l2_policy {
@@ -46,10 +46,8 @@ __device__ pack<T, Bytes> load(T const* from, l2_policy policy) {
   pack<T, Bytes> p;
   if constexpr (Route == route::through_l1) {
     STREAMING_LOAD(".L2::cache_hint")
-  } else if constexpr (Route == route::past_l1) {
-    STREAMING_LOAD(".L1::no_allocate.L2::cache_hint")
   } else {
-    STREAMING_LOAD(".L1::no_allocate.L2::cache_hint.L2::256B")
+    STREAMING_LOAD(".L1::no_allocate.L2::cache_hint")
   }
   return p;
 }

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 
+#include "kernels/streaming/cluster.cuh"
 #include "kernels/streaming/memory.cuh"
 
 namespace streaming {
@@ -49,7 +50,7 @@ __device__ inline float lane_max(float value, int lanes) {
 
 /// One thread's part of a row. Packs lie on the tensor's 16-byte grid whatever the row's length,
 /// so a ragged row's first and last pack reach past it, though never into another 16 bytes.
-template <class T, int Vectors, route Route, row_case Case>
+template <class T, class Summary, int Vectors, route Route, row_case Case>
 class row_share {
  public:
   using packs = std::array<pack<T>, Vectors>;
@@ -62,9 +63,7 @@ class row_share {
     if constexpr (Case == row_case::ragged) first_ -= int(start_ % width);
     // Teams past the last row touch no memory, but still meet the block's barrier.
     end_ = row < layout.rows ? layout.cols : -width;
-#if __CUDA_ARCH__ >= 900
-    if (blocks() > 1) __cluster_barrier_arrive_relaxed();
-#endif
+    if (blocks() > 1) exchange().open(blocks());
   }
 
   __device__ int last_chunk() const { return Case == row_case::resident ? 0 : layout_.chunks - 1; }
@@ -114,7 +113,6 @@ class row_share {
 
   /// The whole row's summary from each thread's own. All threads call it, once. `Summary{}` stands
   /// for no elements, and `across(lanes)` merges the summaries of a group of lanes.
-  template <class Summary>
   __device__ Summary reduce(Summary own) const {
     own = own.across(min(int(blockDim.x), warp_size));
     int const lane = threadIdx.x % warp_size;
@@ -125,22 +123,20 @@ class row_share {
       __syncthreads();
       own = (lane < warps ? team[lane] : Summary{}).across(warp_size);
     }
-#if __CUDA_ARCH__ >= 900
     if (blocks() > 1) {
-      __shared__ Summary of_block[warp_size];
-      __cluster_barrier_wait();  // A block's shared memory exists only once it has started.
-      if (threadIdx.x < blocks()) {
-        *static_cast<Summary*>(__cluster_map_shared_rank(of_block + rank(), threadIdx.x)) = own;
-      }
-      __cluster_barrier_arrive();
-      __cluster_barrier_wait();
-      own = (lane < blocks() ? of_block[lane] : Summary{}).across(warp_size);
+      Summary const* const of_block = exchange().all_gather(own, rank(), blocks());
+      int const from = lane % largest_cluster;
+      own = (from < blocks() ? of_block[from] : Summary{}).across(largest_cluster);
     }
-#endif
     return own;
   }
 
  private:
+  __device__ static cluster_exchange<Summary>& exchange() {
+    __shared__ cluster_exchange<Summary> instance;
+    return instance;
+  }
+
   __device__ int cluster_log2() const {
     return Case == row_case::resident ? 0 : layout_.cluster_log2;
   }

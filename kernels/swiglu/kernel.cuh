@@ -3,6 +3,7 @@
 #include <tourney/family.cuh>
 
 #include "kernels/streaming/memory.cuh"
+#include "kernels/streaming/residency.cuh"
 
 TOURNEY_EMBED_SOURCE(swiglu_source);
 
@@ -23,6 +24,7 @@ struct variant {
 
 struct options {
   int threads = 256;
+  int resident_threads = no_thread_limit;
   eviction load_eviction = eviction::first;
   eviction store_eviction = eviction::normal;
   int read_ahead_kib = 0;

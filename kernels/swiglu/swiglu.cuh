@@ -26,19 +26,22 @@ struct tourney::family<swiglu> {
   static constexpr tourney::space space{
       knob<&variant::pack_bytes, 8, 16>{"bytes in one load or store"},
       knob<&variant::vectors, 1, 2, 4>{"packs of each input that a thread takes"},
-      knob<&variant::load_route, route::through_l1, route::past_l1, route::past_l1_256>{
-          "whether loads allocate in L1, and ask L2 for 256 bytes at a time"},
+      knob<&variant::load_route, route::through_l1, route::past_l1>{"whether loads allocate in L1"},
       knob<&variant::sigmoid, sigmoid_by::exp2, sigmoid_by::tanh>{
           "an exponential and a reciprocal, or one less exact tanh instruction"},
       knob<&options::threads, 64, 128, 256, 512, 1024>{"threads in a block"},
+      knob<&options::resident_threads, 512, 1024, streaming::no_thread_limit>{
+          "most threads on an SM at once; fewer keep DRAM accesses closer to address order"},
       knob<&options::load_eviction, eviction::normal, eviction::first>{
           "L2 eviction priority of the inputs"},
       knob<&options::store_eviction, eviction::normal, eviction::first>{
           "L2 eviction priority of the output"},
-      knob<&options::read_ahead_kib, 0, 1024, 4096>{
+      knob<&options::read_ahead_kib, 0, 1024>{
           "how far ahead of its own tile a block prefetches each input into L2; 0 for no prefetch"},
       rule{"rows * cols <= 2^38", [](shape s) { return 1LL * s.rows * s.cols <= 1LL << 38; }},
-      rule{"read_ahead_kib is less than the size of a", [](shape s, options o) {
+      rule{"threads <= resident_threads",
+           [](options o) { return o.threads <= o.resident_threads; }},
+      rule{"read_ahead_kib * 1024 < rows * cols * 2", [](shape s, options o) {
              return o.read_ahead_kib * 1024ULL < sizeof(__half) * s.rows * s.cols;
            }}};
 
@@ -66,13 +69,14 @@ struct tourney::family<swiglu> {
     size_t const count = size_t(s.rows) * s.cols;
     size_t const tile = o.threads * V.vectors * V.pack_bytes / sizeof(__half);
     auto const blocks = unsigned((count + tile - 1) / tile);
-    launch_kernel(gate_tiles<tiling<V>>, {.grid = blocks, .block = o.threads}, stream,
-                  arguments{.a = b.a,
-                            .b = b.b,
-                            .y = b.y,
-                            .count = count,
-                            .loads = l2_policy(o.load_eviction),
-                            .stores = l2_policy(o.store_eviction),
-                            .ahead = {count * sizeof(__half), blocks, o.read_ahead_kib}});
+    launch_limited(gate_tiles<tiling<V>>, {.grid = blocks, .block = o.threads}, o.resident_threads,
+                   stream,
+                   arguments{.a = b.a,
+                             .b = b.b,
+                             .y = b.y,
+                             .count = count,
+                             .loads = l2_policy(o.load_eviction),
+                             .stores = l2_policy(o.store_eviction),
+                             .ahead = {count * sizeof(__half), blocks, o.read_ahead_kib}});
   }
 };

@@ -10,6 +10,7 @@
 
 #include "helpers/temporary_folder.hpp"
 #include "tourney/support/files.hpp"
+#include "tourney/worker/process.hpp"
 
 namespace testing {
 
@@ -23,8 +24,7 @@ struct finished_command {
 class command {
  public:
   explicit command(std::vector<std::string> words) {
-    std::vector<char*> arguments(words.size() + 1);
-    for (std::size_t at = 0; at < words.size(); ++at) arguments[at] = words[at].data();
+    auto const arguments = tourney::detail::pointers_to(words);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, 1, (logs_ / "out").c_str(), O_WRONLY | O_CREAT,

@@ -8,6 +8,7 @@
 
 #include "helpers/errors.hpp"
 #include "helpers/loopback.hpp"
+#include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/identity.hpp"
 #include "tourney/support/files.hpp"
 
@@ -55,8 +56,7 @@ testing::loopback::handler counting(std::string const& letters) {
 
 std::shared_ptr<embedder const> served_by(
     testing::loopback const& server, std::map<std::string, std::string> const& variables = {}) {
-  return make_embedder({.embedding_model = "mini", .embedding_url = server.url() + "/v1/"},
-                       testing::only(variables));
+  return make_embedder("mini", server.url() + "/v1/", testing::only(variables));
 }
 
 }  // namespace
@@ -137,7 +137,7 @@ TEST_SUITE("retrieval") {
       testing::loopback const server({canned{200, body}});
       CHECK_MENTIONS(error_of([&] { probe_with(*served_by(server)); }), "the embedding server");
     }
-    CHECK_MENTIONS(error_of([] { make_embedder({.embedding_model = "mini"}); }), "--embedding-url");
+    CHECK_MENTIONS(error_of([] { make_embedder("mini", ""); }), "--embedding-url");
   }
 
   TEST_CASE("a corpus refuses another embedder, and another model under the same name") {
@@ -149,7 +149,7 @@ TEST_SUITE("retrieval") {
       return error_of([&] { corpus const opened(past, other, {}); });
     };
     CHECK(opening(embeds) == "no error");
-    CHECK_MENTIONS(opening(make_embedder({})), R"("model mini", not "tokens-1")");
+    CHECK_MENTIONS(opening(make_embedder("", "")), R"("model mini", not "tokens-1")");
     CHECK_MENTIONS(opening(served_by(swapped)), "gives other vectors");
   }
 }

@@ -265,6 +265,30 @@ TEST_SUITE("retrieval") {
     CHECK(open_corpus(options)->exact_hit(recorded.workload).value().id == recorded.optimum());
   }
 
+  TEST_CASE_FIXTURE(corpus_owner, "every recorded workload has relatives, and never sees itself") {
+    fs::path const recorded = TOURNEY_SOURCE_DIR "/studies/recorded";
+    if (!fs::exists(recorded / "corpus")) {
+      MESSAGE("skipped: there is no corpus in ", recorded.string());
+      return;
+    }
+    auto const shipped = open_corpus({.folder = recorded / "corpus"});
+    fs::copy(recorded / "corpus", options.folder);
+    printed(sign_corpus, options, key);
+    CHECK_MENTIONS(build(recorded / "landscapes"), "Published");
+    auto const holding_them = open_corpus(options);
+    for (auto const& file : corpus_landscapes_at(recorded / "landscapes")) {
+      workload const subject = read_landscape(file).workload;
+      INFO(subject.id);
+      retrieval const found = shipped->lookup(subject, 3);
+      CHECK(found.tier == 1);
+      CHECK(found.neighbours.size() == 3);
+      for (auto const& near : found.neighbours) CHECK(near.id.starts_with(subject.family + '-'));
+      for (auto const& near : holding_them->lookup(subject, 1000).neighbours) {
+        CHECK(near.id != subject.id);
+      }
+    }
+  }
+
   TEST_CASE("the stored sample opens, and its vectors still match the built-in embedder") {
     auto const past = open_corpus({.folder = TOURNEY_SOURCE_DIR "/tests/samples/corpus"});
     workload subject = testing::bowl(4096).workload;

@@ -25,6 +25,7 @@ struct auto_settings {
   belief extreme_value{-0.12F, 0.1F};
   belief precedent{0.5F, 0.4F};
   std::size_t neighbours = 3;
+  std::size_t hints_each = 32;
   std::size_t seeds_each = 1;
   float speed_share = 0.4F;        ///< Of a score; the rest is rank.
   float failure_quantile = 0.75F;  ///< Not the worst: the fastest configs often border on failure.

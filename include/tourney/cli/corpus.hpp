@@ -73,6 +73,7 @@ inline void add_corpus_command(CLI::App& app) {
   query.add_option("--shape", question.extents, "Ask for this shape instead")
       ->type_name("AxB")
       ->delimiter('x')
+      ->check(CLI::NonNegativeNumber.description(""))
       ->allow_extra_args(false);
   query.add_option("--gpu", question.gpu, "Ask for this GPU instead")->type_name("MODEL");
   query.add_option("--neighbours", question.neighbours, "How many to show")

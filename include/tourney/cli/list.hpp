@@ -12,13 +12,7 @@ namespace tourney::detail {
 /// The number of compiled kernels that a space's configs use.
 inline std::size_t count_variants(search_space const& space) {
   std::set<std::vector<level>> variants;
-  for (config id = 0; id < space.size(); ++id) {
-    std::vector<level> compiled;
-    for (std::size_t knob = 0; knob < space.knobs().size(); ++knob) {
-      if (space.knobs()[knob].compiled) compiled.push_back(space.levels(id)[knob]);
-    }
-    variants.insert(std::move(compiled));
-  }
+  for (config id = 0; id < space.size(); ++id) variants.insert(space.variant_of(id));
   return variants.size();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <cstdlib>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,15 +12,13 @@
 
 namespace tourney::detail {
 
-/// A study program started with this one argument is a worker.
-inline constexpr std::string_view worker_flag = "--tourney-worker";
-
 struct live_options {
   std::vector<std::string> workloads;
   double candidate_seconds = 10;
   /// Loads all kernels when a worker starts, so that no run pays for a first launch. Off for
   /// peers, whose libraries hold thousands.
   bool preload = true;
+  std::string objective = time_objective;
 };
 
 inline void add_workload_flag(CLI::App& command, std::vector<std::string>& patterns) {
@@ -36,6 +33,12 @@ inline void add_limit_flag(CLI::App& command, live_options& options) {
       .add_option("--candidate-seconds", options.candidate_seconds,
                   "How long a candidate may take before it counts as hung")
       ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+}
+
+inline void add_objective_flag(CLI::App& command, live_options& options) {
+  command
+      .add_option("--objective", options.objective, "What to minimise: time, energy, or your own")
       ->capture_default_str();
 }
 
@@ -60,15 +63,23 @@ struct live_bench {
 };
 
 inline live_bench connect(study_definition const& study, live_options const& options) {
+  if (!study.units.contains(options.objective)) {
+    std::vector<std::string> names;
+    for (auto const& entry : study.units) names.push_back(entry.first);
+    throw error(fmt::format("there is no objective {}; this study has {}", options.objective,
+                            fmt::join(names, ", ")));
+  }
   auto chosen = select_workloads(study, options.workloads);
   if (study.make_evaluator) {
     for (auto& subject : chosen) subject.gpu = study.evaluator_name;
     return {study.make_evaluator(), std::move(chosen), study.evaluator_name, ""};
   }
 
-  ::setenv("CUDA_MODULE_LOADING", options.preload ? "EAGER" : "LAZY", 1);
-  auto worker = std::make_shared<worker_evaluator>(
-      worker_options{{"/proc/self/exe", std::string(worker_flag)}, options.candidate_seconds});
+  auto worker = std::make_shared<worker_evaluator>(worker_options{
+      .command = {"/proc/self/exe", std::string(worker_flag)},
+      .variables = {options.preload ? "CUDA_MODULE_LOADING=EAGER" : "CUDA_MODULE_LOADING=LAZY"},
+      .objective = options.objective,
+      .candidate_seconds = options.candidate_seconds});
   device_info found;
   try {
     found = worker->info();

@@ -145,14 +145,30 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
 /// A family without its type.
 struct any_family {
   std::string name;
+  std::string tag_name;
   tourney::about about;
   tourney::tolerance tolerance;
+  extents default_extents;
+  std::vector<std::ptrdiff_t> field_offsets;  ///< By knob: where its field lies in its struct.
   std::function<workload(std::string const& id)> describe;
 };
 
 template <class Tag>
 any_family erase_family(std::vector<bool> built) {
-  return {std::string(pattern_of<Tag>.family()), family<Tag>::about, family<Tag>::tolerance,
+  std::vector<std::ptrdiff_t> offsets;
+  tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
+    if constexpr (Part::is_knob) {
+      typename Part::owner const owner{};
+      offsets.push_back(reinterpret_cast<char const*>(&(owner.*Part::field)) -
+                        reinterpret_cast<char const*>(&owner));
+    }
+  });
+  return {std::string(pattern_of<Tag>.family()),
+          type_name<Tag>(),
+          family<Tag>::about,
+          family<Tag>::tolerance,
+          extents_of<Tag>({}),
+          std::move(offsets),
           [built = std::move(built)](std::string const& id) {
             return describe_workload<Tag>(id, built);
           }};

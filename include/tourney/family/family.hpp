@@ -17,6 +17,7 @@ struct about {
   char const* source = "";   ///< The kernel's text, from TOURNEY_EMBED_SOURCE.
   int oldest_sm = 0;         ///< The compute capabilities that it runs on: 90 is Hopper.
   int newest_sm = 9999;
+  char const* header = __builtin_FILE();  ///< What an exported header includes.
 };
 
 /// A family's `tolerance` member. A candidate passes if every output is within both bounds.

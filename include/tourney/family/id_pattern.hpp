@@ -37,6 +37,7 @@ class id_pattern {
   [[nodiscard]] constexpr std::string_view family() const { return family_; }
   [[nodiscard]] constexpr std::size_t dimensions() const { return count_; }
   [[nodiscard]] constexpr std::string_view name(std::size_t at) const { return fields_[at].name; }
+  [[nodiscard]] constexpr bool is_optional(std::size_t at) const { return fields_[at].optional; }
 
   /// The extents in `text`, the part of an id after the hyphen. Each must be positive.
   [[nodiscard]] constexpr std::optional<extents> parse(std::string_view text,

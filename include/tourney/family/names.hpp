@@ -5,14 +5,23 @@
 
 namespace tourney::detail {
 
-/// The unqualified name of a data member or an enumerator, as the compiler prints it at the end of
-/// this function's signature.
+/// What follows `label` in a function's signature, as the compiler prints it.
+inline std::string_view argument_in(std::string_view signature, std::string_view label) {
+  signature.remove_prefix(signature.find(label) + label.size());
+  return signature.substr(0, signature.find_first_of(";]"));
+}
+
+/// The qualified name of a type.
+template <class Type>
+std::string type_name() {
+  return std::string(argument_in(__PRETTY_FUNCTION__, "Type = "));
+}
+
+/// The unqualified name of a data member or an enumerator.
 template <auto Value>
 std::string name_in_source() {
-  std::string_view signature = __PRETTY_FUNCTION__;
-  signature.remove_prefix(signature.find("Value = "));
-  signature = signature.substr(0, signature.find_first_of(";]"));
-  return std::string(signature.substr(signature.find_last_of(": )") + 1));
+  auto const name = argument_in(__PRETTY_FUNCTION__, "Value = ");
+  return std::string(name.substr(name.find_last_of(":)") + 1));
 }
 
 }  // namespace tourney::detail

@@ -94,6 +94,11 @@ struct part<knob<Field, Values...>> {
     return level(config) < count;
   }
 
+  static constexpr int steps(owner const& a, owner const& b) {
+    int const difference = static_cast<int>(level(a)) - static_cast<int>(level(b));
+    return difference < 0 ? -difference : difference;
+  }
+
   static constexpr bool has_repeats() {
     for (std::size_t i = 0; i < count; ++i) {
       for (std::size_t j = 0; j < i; ++j) {
@@ -123,6 +128,11 @@ struct part<rule<Holds>> {
   template <class Config>
   static constexpr bool lists(Config const& /*config*/) {
     return true;
+  }
+
+  template <class Config>
+  static constexpr int steps(Config const& /*a*/, Config const& /*b*/) {
+    return 0;
   }
 
   static constexpr bool has_repeats() { return false; }

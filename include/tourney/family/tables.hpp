@@ -78,16 +78,13 @@ struct space_tables<Tag, space<Parts...>> {
     (visit(part<Parts>{}, family<Tag>::space.texts[at++]), ...);
   }
 
-  static constexpr bool same_variant(variant const& a, variant const& b) {
-    return (same_value<part<Parts>>({{}, a, {}}, {{}, b, {}}) && ...);
+  /// How many steps from one value to the next lie between two configs.
+  static constexpr int steps([[maybe_unused]] setting const& a, [[maybe_unused]] setting const& b) {
+    return (part<Parts>::steps(a, b) + ... + 0);
   }
 
- private:
-  template <class Part>
-  static constexpr bool same_value([[maybe_unused]] setting const& a,
-                                   [[maybe_unused]] setting const& b) {
-    if constexpr (Part::is_knob) return a.*Part::field == b.*Part::field;
-    return true;
+  static constexpr bool same_variant(variant const& a, variant const& b) {
+    return steps({{}, a, {}}, {{}, b, {}}) == 0;
   }
 };
 

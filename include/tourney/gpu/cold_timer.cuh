@@ -43,10 +43,7 @@ class cold_timer {
   explicit cold_timer(std::size_t l2_bytes) : flush_bytes_(l2_bytes * 5 / 2), zeros_(flush_bytes_) {
     fill_bytes(zeros_.get(), 0, flush_bytes_);
     check_cupti(cuptiActivityRegisterCallbacks(lend_buffer, read_buffer));
-    for (auto const kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMSET,
-                            CUPTI_ACTIVITY_KIND_MEMCPY}) {
-      check_cupti(cuptiActivityEnable(kind));
-    }
+    for (auto const kind : traced) check_cupti(cuptiActivityEnable(kind));
   }
 
   /// Whatever is put on the stream after this, up to the next call, is one sample.
@@ -65,7 +62,15 @@ class cold_timer {
   /// Forgets the samples of a launch that failed halfway.
   static void discard() { drain(); }
 
+  static void stop_tracing() {
+    for (auto const kind : traced) check_cupti(cuptiActivityDisable(kind));
+  }
+
  private:
+  static constexpr CUpti_ActivityKind traced[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                                  CUPTI_ACTIVITY_KIND_MEMSET,
+                                                  CUPTI_ACTIVITY_KIND_MEMCPY};
+
   static std::vector<activity> drain() {
     check_cupti(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
     std::lock_guard const hold(inbox().mutex);

@@ -21,8 +21,10 @@ namespace tourney::detail {
 class cuda_device final : public device {
  public:
   using binder = bound_family (*)(std::string const& workload_id, problem&);
+  using objectives = std::map<std::string, double (*)(launcher const&, cudaStream_t)>;
 
-  explicit cuda_device(std::map<std::string, binder> families) : families_(std::move(families)) {
+  cuda_device(std::map<std::string, binder> families, objectives others)
+      : families_(std::move(families)), objectives_(std::move(others)) {
     if (auto const status = cudaGetDeviceProperties(&properties_, 0); status != cudaSuccess) {
       throw error(cudaGetErrorString(status));
     }
@@ -85,6 +87,13 @@ class cuda_device final : public device {
       samples = cold_timer::collect(turns.size());
     });
     return samples;
+  }
+
+  double sample(std::string const& objective, slot at) override {
+    cold_timer::stop_tracing();  // A worker serves one objective, and tracing would disturb it.
+    double value = 0;
+    attributed([&] { value = objectives_.at(objective)(candidates_[at].launch, stream_); });
+    return value;
   }
 
   std::vector<sabotage> prove_check(slot at) override {
@@ -177,6 +186,7 @@ class cuda_device final : public device {
   verdict judge_result(slot at) { return judge(*data_, candidates_[at].memory, family_.bounds); }
 
   std::map<std::string, binder> families_;
+  objectives objectives_;
   cudaDeviceProp properties_{};
   cudaStream_t stream_ = nullptr;
   std::optional<cold_timer> timer_;

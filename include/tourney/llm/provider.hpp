@@ -73,25 +73,27 @@ template <class Provider>
 concept provider = std::semiregular<Provider> &&
     (detail::built_in_provider<Provider> || detail::custom_provider<Provider>);
 
-template <detail::text_literal Model>
-using anthropic = detail::hosted_model<"anthropic", Model>;
+// These are structs because nvcc mangles a string that passes through an alias template.
 
 template <detail::text_literal Model>
-using vertex = detail::hosted_model<"vertex", Model>;
+struct anthropic : detail::hosted_model<"anthropic", Model> {};
 
 template <detail::text_literal Model>
-using bedrock = detail::hosted_model<"bedrock", Model>;
+struct vertex : detail::hosted_model<"vertex", Model> {};
 
 template <detail::text_literal Model>
-using openai_chat = detail::hosted_model<"openai-chat", Model>;
+struct bedrock : detail::hosted_model<"bedrock", Model> {};
 
 template <detail::text_literal Model>
-using openai_responses = detail::hosted_model<"openai-responses", Model>;
+struct openai_chat : detail::hosted_model<"openai-chat", Model> {};
+
+template <detail::text_literal Model>
+struct openai_responses : detail::hosted_model<"openai-responses", Model> {};
 
 /// An OpenAI-compatible server of your own, such as llama.cpp's or vLLM.
 template <detail::text_literal Model>
-using local_model = detail::hosted_model<"local", Model>;
+struct local_model : detail::hosted_model<"local", Model> {};
 
-using claude = anthropic<"claude-opus-4-8">;
+struct claude : anthropic<"claude-opus-4-8"> {};
 
 }  // namespace tourney

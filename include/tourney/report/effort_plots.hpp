@@ -41,7 +41,7 @@ class label_layout {
     point centre;
     for (double const rise : {0, -15, 15, -30, 30, -45, 45}) {
       for (double const side : {1, -1}) {
-        centre = {near.x + side * (width / 2 + (rise == 0 ? 9 : 22)), near.y + rise};
+        centre = {near.x + side * (width / 2 + (rise == 0 ? 12 : 24)), near.y + rise};
         if (!is_free(centre, width)) continue;
         reserve(centre, width);
         return centre;
@@ -90,8 +90,12 @@ inline std::optional<drawing> frontier_plot(findings const& found) {
   markup frontier;
   double lowest = 0;
   for (auto const arm : shown) {
-    labels.reserve(place(arm), 12);
-    if (place(arm).y > lowest) frontier += fill("{},{} ", place(arm).x, lowest = place(arm).y);
+    point const at = place(arm);
+    labels.reserve(at, 12);
+    if (at.y <= lowest) continue;
+    lowest = at.y;
+    frontier += fill("{},{} ", at.x, at.y);
+    figure.add(fill(R"(<circle cx="{}" cy="{}" r="9" fill="{}"/>)", at.x, at.y, faint));
   }
   figure.add(fill(R"(<polyline points="{}" fill="none" stroke="#9aa3ae" stroke-dasharray="4 3"/>)",
                   frontier));
@@ -105,7 +109,7 @@ inline std::optional<drawing> frontier_plot(findings const& found) {
     figure.add(arm_marker(at, arm));
     figure.text({edge.x, edge.y + 4}, name, {side > 0 ? "start" : "end"});
   }
-  figure.footnote("Dashed: the frontier, through the arms that no other beats on both.");
+  figure.footnote("Ringed and joined: the frontier, the arms that no other beats on both.");
   if (lacks_llm_wait(found)) figure.footnote(wait_footnote);
   return figure;
 }

@@ -157,7 +157,7 @@ inline markup opening(findings const& found) {
   return fill(
       R"(<header><p class="brand">tourney report</p><h1>{}</h1><p class="source">{}</p>)"
       R"(<div class="cards"><div>{}</div><div>{}{}</div></div><ul class="notes">{}</ul></header>)",
-      headline, provenance(found), card("By how much?", sentences),
+      headline, provenance(found), card("How do the kernels compare?", sentences),
       card("Is retrieval worth having?", retrieval),
       card("Does it hold for kernels in general?", generality_answer(found)), notes);
 }

@@ -35,7 +35,7 @@ inline void add_effort(page& report, findings const& found) {
       fill("<p>Lower and further left is better. The points are means, without their "
            "uncertainty{}.</p><p>{}</p>{}",
            lacks_llm_wait(found) ? ", and the frontier is untested" : "",
-           payoffs.empty() ? "No longer search is shown to pay for its time."
+           payoffs.empty() ? "The data shows no pay-off from searching longer."
                            : "A longer search that finds a clearly faster kernel earns its time "
                              "back. The table gives the launches needed on the median workload.",
            wait_paragraph(found)),

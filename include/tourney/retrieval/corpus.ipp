@@ -80,7 +80,8 @@ TOURNEY_ENTRY std::map<std::string, std::string> corpus::settings() const {
 TOURNEY_ENTRY std::shared_ptr<corpus const> open_corpus(corpus_options const& options) {
   if (options.folder.empty()) return nullptr;
   generation past = corpus_folder(options.folder, options.public_key).read(options.generation);
-  return std::make_shared<corpus>(std::move(past), make_embedder(options), options);
+  return std::make_shared<corpus>(
+      std::move(past), make_embedder(options.embedding_model, options.embedding_url), options);
 }
 
 }  // namespace tourney::detail

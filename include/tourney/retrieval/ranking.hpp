@@ -82,6 +82,7 @@ class ranking {
  public:
   ranking(corpus_contents const& contents, workload_index const& index, corpus_query const& query,
           ranking_rules const& rules) {
+    kin.reserve(contents.kernels.size());
     for (auto const& kernel : contents.kernels) kin.push_back(relate(query.kernel, kernel, rules));
     workload_index own;
     own.add(query.subject);
@@ -136,9 +137,12 @@ class ranking {
                         ranking_rules const& rules) {
     kinship relative{.similarity = mine.vector.cosine(theirs.vector)};
     if (relative.similarity < rules.threshold) return relative;
-    for (auto const& knob : mine.knobs) {
-      relative.shared_knobs += std::count(theirs.knobs.begin(), theirs.knobs.end(), knob);
-    }
+    auto const is_shared = [&](std::string const& knob) {
+      return std::find(theirs.knobs.begin(), theirs.knobs.end(), knob) != theirs.knobs.end();
+    };
+    relative.shared_knobs = mine.knobs == theirs.knobs
+                                ? mine.knobs.size()
+                                : std::count_if(mine.knobs.begin(), mine.knobs.end(), is_shared);
     // However alike two kernels read, a config says little unless it sets most of the knobs.
     relative.related = 2 * relative.shared_knobs >= mine.knobs.size();
     relative.renamed = mine.family != theirs.family;

@@ -28,6 +28,7 @@ class shape_pairing {
   shape_pairing() = default;
 
   shape_pairing(std::vector<std::string> const& mine, std::vector<std::string> const& theirs) {
+    pairs_.reserve(mine.size());
     for (std::size_t at = 0; at < theirs.size(); ++at) {
       if (std::find(mine.begin(), mine.end(), theirs[at]) == mine.end()) only_theirs_.push_back(at);
     }

@@ -67,7 +67,7 @@ inline std::optional<generation> base_generation(corpus_options const& options,
 }
 
 inline std::string size_in_words(corpus_contents const& contents) {
-  return fmt::format("{} records, {} workloads, {} kernels", contents.records(),
+  return fmt::format("records {}, workloads {}, kernels {}", contents.records(),
                      contents.workloads.size(), contents.kernels.size());
 }
 
@@ -76,7 +76,7 @@ TOURNEY_ENTRY void build_corpus(corpus_options const& options, corpus_additions 
   for (auto const& source : additions.sources) {
     if (!fs::exists(source)) throw error("there is no campaign or landscape at " + source.string());
   }
-  auto const embeds = make_embedder(options);
+  auto const embeds = make_embedder(options.embedding_model, options.embedding_url);
   ed25519_key const signer = signer_for(options.folder, additions.private_key);
   auto const lock = lock_folder(options.folder);
   auto const base = base_generation(options, signer);
@@ -116,8 +116,8 @@ TOURNEY_ENTRY void sign_corpus(corpus_options const& options, fs::path const& pr
   corpus_folder folder(options.folder, options.public_key);
   std::string const former = folder.key().id();
   folder.countersign(signer);
-  out << fmt::format("Verified {} generations of {} with the key {}, and signed them with {}\n",
-                     folder.newest(), options.folder.string(), former, signer.id());
+  out << fmt::format("Verified the generations of {} with the key {}, and signed them with {}\n",
+                     options.folder.string(), former, signer.id());
 }
 
 TOURNEY_ENTRY void verify_corpus(corpus_options const& options, std::ostream& out) {

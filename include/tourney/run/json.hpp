@@ -20,9 +20,12 @@ inline json measurement_json(measurement const& result) {
 }
 
 inline measurement read_measurement(json const& object) {
-  return {read_outcome(object.at("outcome")), object.at("us"),
-          object.at("samples"),               object.at("spread"),
-          object.at("cost_seconds"),          object.at("message")};
+  return {read_outcome(object.at("outcome")),
+          object.at("us"),
+          object.at("samples"),
+          object.at("spread"),
+          object.at("cost_seconds"),
+          object.at("message")};
 }
 
 }  // namespace tourney::detail

@@ -88,12 +88,24 @@ class search_space {
   /// The valid config the fewest steps from these levels. The space must not be empty.
   [[nodiscard]] config nearest(std::span<level const> wanted) const {
     if (auto const exact = find(wanted)) return *exact;
-    auto const steps = [&](config id) {
-      return std::transform_reduce(wanted.begin(), wanted.end(), levels(id).begin(), 0, std::plus{},
-                                   [](int a, int b) { return std::abs(a - b); });
-    };
-    return *std::min_element(sorted_.begin(), sorted_.end(),
-                             [&](config a, config b) { return steps(a) < steps(b); });
+    return *std::min_element(sorted_.begin(), sorted_.end(), [&](config a, config b) {
+      return steps(a, wanted) < steps(b, wanted);
+    });
+  }
+
+  /// How many steps from one value to the next lie between a config and these levels.
+  [[nodiscard]] int steps(config id, std::span<level const> wanted) const {
+    return std::transform_reduce(wanted.begin(), wanted.end(), levels(id).begin(), 0, std::plus{},
+                                 [](int a, int b) { return std::abs(a - b); });
+  }
+
+  /// The levels of the compiled knobs alone. Configs that share them share a kernel.
+  [[nodiscard]] std::vector<level> variant_of(config id) const {
+    std::vector<level> compiled;
+    for (std::size_t knob = 0; knob < knobs_.size(); ++knob) {
+      if (knobs_[knob].compiled) compiled.push_back(levels(id)[knob]);
+    }
+    return compiled;
   }
 
   /// As in "threads=256 online=true".

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct study_definition {
   device_factory make_device;
   std::function<std::unique_ptr<evaluator>()> make_evaluator;
   std::string evaluator_name;
+  std::map<std::string, std::string> units{{time_objective, "us"}};  ///< By objective.
 };
 
 }  // namespace tourney::detail

@@ -10,6 +10,8 @@
 
 namespace tourney::detail {
 
+inline constexpr char const* time_objective = "time";
+
 struct device_info {
   std::string model;
   int sm = 0;  ///< The compute capability: 90 is Hopper.
@@ -65,6 +67,11 @@ class device {
 
   /// One sample for each turn, in microseconds, each from a cold L2.
   virtual std::vector<double> time(std::span<slot const> turns) = 0;
+
+  /// One sample of an objective other than time.
+  virtual double sample(std::string const& objective, slot /*candidate*/) {
+    throw error("this device cannot measure " + objective);
+  }
 
   /// Breaks a correct candidate's result in several ways, to prove the check.
   virtual std::vector<sabotage> prove_check(slot candidate) = 0;

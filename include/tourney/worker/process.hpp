@@ -13,10 +13,17 @@
 
 namespace tourney::detail {
 
+/// As `exec` takes them: ending in a null pointer.
+inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t at = 0; at < words.size(); ++at) pointers[at] = words[at].data();
+  return pointers;
+}
+
 /// A child process with a channel to it. It does not outlive this object.
 class worker_process {
  public:
-  explicit worker_process(std::vector<std::string> command) {
+  worker_process(std::vector<std::string> command, std::vector<std::string> variables) {
     int ends[2];
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
       throw_errno("cannot start a worker");
@@ -24,15 +31,17 @@ class worker_process {
     link_ = channel(descriptor(ends[0]));
     descriptor const theirs(ends[1]);
 
-    std::vector<char*> arguments(command.size() + 1);
-    for (std::size_t at = 0; at < command.size(); ++at) arguments[at] = command[at].data();
+    for (char** variable = environ; *variable != nullptr; ++variable)
+      variables.emplace_back(*variable);
+    auto const arguments = pointers_to(command);
+    auto const environment = pointers_to(variables);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, theirs.get(), channel::worker_end);
     // A kernel's printf must not end up among the results.
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     int const failure =
-        ::posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+        ::posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environment.data());
     posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) {
       errno = failure;

@@ -43,7 +43,8 @@ inline measurement sample_alone(device& gpu, device::slot candidate, double best
     samples.insert(samples.end(), more.begin(), more.end());
     summary = summarize_samples(samples);
     bool const few = summary.samples <= 3;
-    bool const slower = *std::min_element(samples.begin(), samples.end()) > clearly_slower * best_us;
+    bool const slower =
+        *std::min_element(samples.begin(), samples.end()) > clearly_slower * best_us;
     // The standard error of a median is 1.253 σ/√n, and σ is 1.483 times the MAD.
     bool const stable = 1.858 * summary.spread / std::sqrt(summary.samples) < precision;
     if (summary.us * summary.samples >= enough_us) break;
@@ -78,6 +79,23 @@ inline std::vector<measurement> sample_interleaved(device& gpu,
     spent_us = std::accumulate(times.begin(), times.end(), spent_us);
   }
   std::vector<measurement> summaries(count);
+  std::transform(samples.begin(), samples.end(), summaries.begin(), summarize_samples);
+  return summaries;
+}
+
+/// For an objective other than time, whose samples may take a good part of a second each.
+inline std::vector<measurement> sample_objective(device& gpu, std::string const& objective,
+                                                 std::span<device::slot const> candidates,
+                                                 std::size_t rounds) {
+  std::vector<std::vector<double>> samples(candidates.size());
+  for (std::size_t turn = 0; turn < rounds * candidates.size(); ++turn) {
+    std::size_t const owner = (turn / candidates.size() + turn) % candidates.size();
+    samples[owner].push_back(gpu.sample(objective, candidates[owner]));
+    if (!std::isnormal(samples[owner].back()) || samples[owner].back() < 0) {
+      throw candidate_failure(outcome::not_timed, "a sample of " + objective + " is not positive");
+    }
+  }
+  std::vector<measurement> summaries(candidates.size());
   std::transform(samples.begin(), samples.end(), summaries.begin(), summarize_samples);
   return summaries;
 }

@@ -2,11 +2,19 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 
 #include "tourney/support/entry.hpp"
 #include "tourney/worker/device.hpp"
 
 namespace tourney::detail {
+
+/// A study program started with this one argument is a worker.
+inline constexpr std::string_view worker_flag = "--tourney-worker";
+
+inline bool is_worker(int argc, char const* const* argv) {
+  return argc == 2 && argv[1] == worker_flag;
+}
 
 using device_factory = std::function<std::unique_ptr<device>()>;
 

@@ -26,7 +26,10 @@ inline json answer_comparison(device& gpu, json const& request) {
     gpu.time({&slots.back(), 1});  // Libraries set themselves up on their first call.
   }
   json results = json::array();
-  for (auto const& result : sample_interleaved(gpu, slots)) {
+  std::string const objective = request.at("objective");
+  for (auto const& result : objective == time_objective
+                                ? sample_interleaved(gpu, slots)
+                                : sample_objective(gpu, objective, slots, 3)) {
     results.push_back(measurement_json(result));
   }
   // A kernel that carries state from one launch to the next can pass the first time only.
@@ -61,6 +64,9 @@ inline json answer_request(device& gpu, json const& request) {
     json mistakes = json::object();
     for (auto const& [mistake, caught] : gpu.prove_check(candidate)) mistakes[mistake] = caught;
     return mistakes;
+  }
+  if (std::string const objective = request.at("objective"); objective != time_objective) {
+    return measurement_json(sample_objective(gpu, objective, {&candidate, 1}, 1).front());
   }
   double const best_us =
       optional_at<double>(request, "best_us").value_or(std::numeric_limits<double>::infinity());

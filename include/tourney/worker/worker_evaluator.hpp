@@ -17,6 +17,8 @@ namespace tourney::detail {
 
 struct worker_options {
   std::vector<std::string> command;
+  std::vector<std::string> variables;  ///< NAME=VALUE, ahead of this process's own environment.
+  std::string objective = time_objective;
   double candidate_seconds = 10;
   double open_seconds = 300;
 };
@@ -114,7 +116,7 @@ class worker_evaluator final : public evaluator {
   json ask(workload const& subject, config id, json request) {
     open(subject);
     request["levels"] = levels_json(subject, id);
-    return call(request, options_.candidate_seconds);
+    return call(std::move(request), options_.candidate_seconds);
   }
 
   std::vector<measurement> interleave(workload const& subject, std::span<config const> finalists,
@@ -138,8 +140,9 @@ class worker_evaluator final : public evaluator {
     }
   }
 
-  json call(json const& request, double seconds) {
-    if (!worker_) worker_.emplace(options_.command);
+  json call(json request, double seconds) {
+    if (!worker_) worker_.emplace(options_.command, options_.variables);
+    request["objective"] = options_.objective;
     worker_->link().send(to_text(request));
     auto const line = worker_->link().receive(seconds);
     if (!line && !worker_->link().closed()) {
