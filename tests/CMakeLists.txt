@@ -15,7 +15,7 @@ endfunction()
 
 # A folder of tests mirrors a folder of the library, and is a doctest suite of the same name.
 set(suites analysis arms campaign cli family http landscape llm retrieval run stats support
-           surrogates worker)
+           surrogates tuning worker)
 add_executable(unit_tests main.cpp gpu/faults.cpp)
 add_test_program(unit_tests)
 target_link_libraries(unit_tests PRIVATE tourney::engine doctest::doctest)
@@ -28,13 +28,16 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
-tourney_add_study(scripted_study programs/scripted_study.cpp)
-add_test_program(scripted_study)
+foreach(name scripted_study scripted_tuner)
+  tourney_add_study(${name} programs/${name}.cpp)
+  add_test_program(${name})
+endforeach()
 
 add_test(NAME report.browser COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/report/browser.sh
                                      $<TARGET_FILE:tourney_tool>)
 set_tests_properties(report.browser PROPERTIES SKIP_RETURN_CODE 77)
 
+add_subdirectory(package)
 add_subdirectory(study)
 if(TARGET head_to_head)
   include(gpu/tests.cmake)

@@ -1,8 +1,9 @@
-# Sourced by tools/build, tools/run and tools/test. Installs what is missing, and says what and
-# where before it does.
+# Sourced by the scripts in tools/. Installs what is missing, and says what and where before it does.
 #
 #   TOURNEY_LIBRARIES=conda|apt   where libraries come from (default: conda if a client is at hand)
 #   TOURNEY_BUILD_DIR=DIR         default: build
+#   TOURNEY_CUDA=no               build only what needs no nvcc
+#   TOURNEY_CMAKE_FLAGS=FLAGS     more flags for CMake
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -133,4 +134,11 @@ build_targets() {
     echo "$wanted" >"$stamp"
   fi
   cmake --build "$build" --parallel "$(job_count)" --target "$@" >&2
+}
+
+# Builds the tourney command. A configuration with CUDA is kept, but no kernel is compiled.
+need_tool() {
+  need_libraries
+  if grep -qs TOURNEY_STUDIES=ON "$build/.setup"; then need_nvcc; else TOURNEY_CUDA=no need_nvcc; fi
+  build_targets tourney_tool
 }

@@ -31,9 +31,15 @@ struct tourney::family<attention> : attention_kernel::problem<__half> {
       knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
       rule{"head_size is a multiple of 8 up to 64, and batch * heads < 65536",
            [](shape s) { return fits(s); }},
-      rule{"registers", [](variant v) { return fits_registers(v); }},
-      rule{"splits", [](shape s, variant v, options o) { return divides_work(s, v, o); }},
-      rule{"shared", [](variant v, options o) { return fits_shared(v, o); }}};
+      rule{"tile_keys * (3/4, or 5/4 with lookahead) + 4 * tensor_sums + 16 * q_in_registers <= "
+           "182, 102 or 54 registers for 2, 3 or 4 warpgroups",
+           [](variant v) { return fits_registers(v); }},
+      rule{"key_splits divides warpgroups, block_tiles * key_splits >= warpgroups, and (key_splits "
+           "- 1) * tile_keys < length",
+           [](shape s, variant v, options o) { return divides_work(s, v, o); }},
+      rule{"warpgroups * (18432 + 8192 / key_splits) + key_splits * stages * tile_keys * 256 + "
+           "2048 * tensor_sums <= 231424 bytes",
+           [](variant v, options o) { return fits_shared(v, o); }}};
 
   static buffers declare(shape s, tensors& make) {
     std::vector const extents{s.batch, s.heads, s.length, s.head_size};

@@ -31,9 +31,15 @@ struct tourney::family<fp8_attention> : attention_kernel::problem<__nv_fp8_e4m3>
       rule{"head_size is a multiple of 16 up to 64, and batch * heads < 65536",
            [](shape s) { return fits(s); }},
       rule{"length is a multiple of 16", [](shape s) { return s.length % 16 == 0; }},
-      rule{"registers", [](variant v) { return fits_registers(v); }},
-      rule{"splits", [](shape s, variant v, options o) { return divides_work(s, v, o); }},
-      rule{"shared", [](variant v, options o) { return fits_shared(v, o); }}};
+      rule{"tile_keys * (5/8, or 9/8 with lookahead) + 8 * q_in_registers <= 178, 98 or 50 "
+           "registers for 2, 3 or 4 warpgroups",
+           [](variant v) { return fits_registers(v); }},
+      rule{"key_splits divides warpgroups, block_tiles * key_splits >= warpgroups, and (key_splits "
+           "- 1) * tile_keys < length",
+           [](shape s, variant v, options o) { return divides_work(s, v, o); }},
+      rule{"warpgroups * (18432 + 4096 / key_splits) + key_splits * stages * tile_keys * 136 <= "
+           "231424 bytes",
+           [](variant v, options o) { return fits_shared(v, o); }}};
 
   static buffers declare(shape s, tensors& make) {
     using fp8 = __nv_fp8_e4m3;

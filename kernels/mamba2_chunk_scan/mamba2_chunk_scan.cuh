@@ -13,9 +13,8 @@ struct tourney::family<mamba2_chunk_scan> {
   static constexpr tourney::about about{
       .id = "mamba2_chunk_scan-b{batch}h{heads}s{steps}ds{state_size}",
       .summary =
-          "Mamba-2's output in chunks of 128 steps, with head size 64. Row l is the sum over s <= "
-          "l "
-          "of cb[l, s] exp(dA_l - dA_s) dt_s x_s, plus exp(dA_l) C_l prev^T, plus D x_l",
+          "Mamba-2's output in chunks of 128 steps, with head size 64. Row l is the sum over "
+          "s <= l of cb[l, s] exp(dA_l - dA_s) dt_s x_s, plus exp(dA_l) C_l prev^T, plus D x_l",
       .types = "fp16",
       .source = mamba2_chunk_scan_source,
       .oldest_sm = 90,

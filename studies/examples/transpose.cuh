@@ -43,6 +43,7 @@ struct tourney::family<transpose> {
       knob<&variant::tile, 16, 32, 64>{"side of the tile that a block transposes"},
       knob<&variant::padded, false, true>{"pad shared memory against bank conflicts"},
       knob<&options::block_rows, 1, 2, 4, 8, 16, 32>{"rows of threads in a block"},
+      rule{"rows <= 65535 * tile", [](shape s, variant v) { return s.rows <= 65535 * v.tile; }},
       rule{"block_rows <= tile and tile * block_rows <= 1024", [](variant v, options o) {
              return o.block_rows <= v.tile && v.tile * o.block_rows <= 1024;
            }}};

@@ -5,8 +5,7 @@
 #include <sstream>
 #include <thread>
 
-#include "helpers/command.hpp"
-#include "helpers/errors.hpp"
+#include "helpers/scripted_program.hpp"
 #include "tourney/landscape/file.hpp"
 #include "tourney/records/campaign_folder.hpp"
 #include "tourney/support/json.hpp"
@@ -15,27 +14,7 @@ namespace {
 
 using namespace tourney;
 using namespace tourney::detail;
-using testing::run_command;
-using testing::temporary_folder;
-using testing::with;
-using words = std::vector<std::string>;
-
-words study(words const& arguments) {
-  return with({testing::program("scripted_study")}, arguments);
-}
-
-std::string succeed(words const& line) {
-  auto const result = run_command(line);
-  INFO(result.err);
-  REQUIRE(result.status == 0);
-  return result.out;
-}
-
-std::string refusal(words const& line) {
-  auto const result = run_command(line);
-  CHECK(result.status != 0);
-  return result.err;
-}
+using namespace testing;
 
 /// Answers every exported prompt with the toy's best config and one that does not exist.
 void write_replies(fs::path const& prompts, fs::path const& replies) {
@@ -69,8 +48,7 @@ TEST_SUITE("cli") {
     temporary_folder const folder;
     succeed(study({"sweep", "--out", folder / "landscapes"}));
     succeed({"env", "HOME=" + folder.path().string(), "XDG_CONFIG_HOME=" + folder.path().string(),
-             testing::program("tourney"), "corpus", "build", folder / "corpus",
-             folder / "landscapes"});
+             program("tourney"), "corpus", "build", folder / "corpus", folder / "landscapes"});
     succeed(study({"prompts", "--gpu", "Scripted GPU", "--corpus", folder / "corpus", "--out",
                    folder / "prompts.jsonl"}));
     write_replies(folder / "prompts.jsonl", folder / "replies.jsonl");
@@ -165,7 +143,7 @@ TEST_SUITE("cli") {
       temporary_folder const folder;
       words const run = study({"run", "--arms", "random", "--repetitions", "1", "--attempts", "99",
                                "--workloads", "toy-256,toy-4f2", "--out", folder.path()});
-      testing::command stalled(run);
+      command stalled(run);
       fs::path const first = folder / "runs/toy-256/1-random.json";
       for (int waits = 0; waits < 3000 && !fs::exists(first); ++waits)
         std::this_thread::sleep_for(10ms);

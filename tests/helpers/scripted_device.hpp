@@ -78,6 +78,9 @@ class scripted_device final : public tourney::detail::device {
     return samples;
   }
 
+  /// The objective "sloth" is lowest where time is highest.
+  double sample(std::string const& /*objective*/, slot at) override { return 100 / loaded_[at].us; }
+
   std::vector<tourney::detail::sabotage> prove_check(slot /*at*/) override {
     return {{"zeros in all of y", true}};
   }
@@ -113,6 +116,7 @@ struct scripted_gpu {
   static void attach(tourney::detail::study_definition& definition) {
     using namespace tourney::detail;
     definition.families = {erase_family<Tag>(all_variants_built<Tag>())};
+    definition.units.emplace("sloth", "per 100 us");
     definition.make_device = [] { return std::make_unique<scripted_device>(); };
   }
 };

@@ -5,6 +5,7 @@
 
 /// A family without kernels, for scripted devices and for the compile-time rules.
 struct toy;
+struct CUstream_st;
 
 enum class toy_fault {
   none,
@@ -59,5 +60,6 @@ struct tourney::family<toy> {
   static void declare() {}
   static void reference() {}
   template <variant V>
-  static void launch() {}
+  static void launch(shape /*size*/, options /*chosen*/, buffers /*data*/,
+                     CUstream_st* /*stream*/) {}
 };

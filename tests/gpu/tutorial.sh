@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# tutorial.sh FIRST_STUDY NVCC: docs/tutorial.md, from tuning to a program that uses the header.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+study=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+"$study" tune transpose-512x512 transpose-4096x4096 transpose-64x100000
+"$study" export --max-variants 2
+cp "$root"/studies/examples/{transpose.cuh,use_tuned.cu} .
+"$2" -std=c++20 -arch=native --extended-lambda --expt-relaxed-constexpr -I "$root/include" \
+  use_tuned.cu -o use_tuned
+# The tuned shapes, their neighbours, both sides of where the choice changes, and far outside.
+./use_tuned 512 512 4096 4096 64 100000 511 513 4095 4097 65 99999 1448 1448 1449 1449 \
+  1 1 3 7 20000 9000 1000000 2

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# consume.sh archive|git BUILD_DIR PREFIX_PATH [NVCC]: builds tests/package/consumer outside the
+# checkout, and replays its study.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+way=$1 build=$2 prefixes=$3 nvcc=${4:-}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+cp -r "$root/tests/package/consumer" source
+cp "$root"/studies/examples/{first_study.cu,own_arm.hpp,transpose.cuh} source
+flags=()
+if [[ $way == archive ]]; then
+  cpack --config "$build/CPackConfig.cmake" -B "$work"
+  mkdir installed
+  tar -xzf tourney-*.tar.gz -C installed --strip-components=1
+  installed/bin/tourney --version
+  prefixes="$work/installed;$prefixes"
+  [[ -z $nvcc ]] || flags+=("-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80-real)
+else
+  # A repository of the working tree, so that what is not committed yet is tested too.
+  git init -q -b main origin
+  cp -r "$root"/{CMakeLists.txt,include,kernels,tools} origin
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@example.invalid commit -qm 'Add tourney'
+  flags+=("-DTOURNEY_URL=file://$work/origin")
+fi
+cmake -S source -B built -G Ninja "-DCMAKE_PREFIX_PATH=$prefixes" "${flags[@]}"
+cmake --build built --parallel 2
+
+built/own_study sweep --out landscapes
+built/own_study run --replay landscapes --out results
+test "$(grep -c '^blocks-64,.*completed,True,0.016,' results/analysis/per_run.csv)" = 4
+[[ ! -e built/first_study ]] || built/first_study list | grep 'transpose-512x512 .* configs'

@@ -1,0 +1,20 @@
+# A project that knows tourney only as its users do: from a git URL if it is given one, and
+# otherwise from an installed copy.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(TOURNEY_URL)
+  include(FetchContent)
+  FetchContent_Declare(tourney GIT_REPOSITORY ${TOURNEY_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(tourney)
+  # Header-only, and in two sources: a definition that lacks `inline` would not link.
+  add_executable(own_study own_study.cpp second_source.cpp)
+  target_link_libraries(own_study PRIVATE tourney::tourney)
+else()
+  find_package(tourney REQUIRED)
+  tourney_add_study(own_study own_study.cpp)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    tourney_add_study(first_study first_study.cu FAMILIES transpose.cuh)
+  endif()
+endif()

@@ -1,0 +1,1 @@
+#include <tourney/tourney.hpp>
