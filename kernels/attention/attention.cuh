@@ -21,13 +21,11 @@ struct tourney::family<attention> : attention_kernel::problem<__half> {
       knob<&variant::lookahead, false, true>{"score the next tile while this one is exponentiated"},
       knob<&variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
       knob<&variant::tensor_sums, false, true>{"sum the weights on the tensor cores"},
-      knob<&variant::polynomial_eighths, 0, 1, 2>{
+      knob<&variant::polynomial_eighths, 0, 2, 3>{
           "eighths of the exponentials that a polynomial computes, not the special function unit"},
-      knob<&options::block_tiles, 1, 2, 3, 4, 8, 16>{
-          "tiles of 64 queries that a block works through"},
+      knob<&options::block_tiles, 1, 2, 3, 4, 8>{"tiles of 64 queries that a block works through"},
       knob<&options::key_splits, 1, 2, 3, 4>{"warpgroups that divide the keys for one query tile"},
       knob<&options::stages, 2, 3, 4>{"tiles of K and V in shared memory, for each key split"},
-      knob<&options::cluster, 1, 2>{"blocks that share K and V by multicast"},
       knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
       rule{"head_size is a multiple of 8 up to 64, and batch * heads < 65536",
            [](shape s) { return fits(s); }},

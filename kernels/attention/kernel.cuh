@@ -43,7 +43,7 @@ struct options {
   int block_tiles = 2;
   int key_splits = 1;
   int stages = 3;
-  int cluster = 1;
+  int cluster = 1;  ///< Always 1 for fp16.
   bool take_turns = true;
 };
 

@@ -22,8 +22,7 @@ struct tourney::family<fp8_attention> : attention_kernel::problem<__nv_fp8_e4m3>
       knob<&variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
       knob<&variant::linear_exp2, false, true>{"make weights by interpolating between powers of "
                                                "two, not with the special function unit"},
-      knob<&options::block_tiles, 1, 2, 3, 4, 8, 16>{
-          "tiles of 64 queries that a block works through"},
+      knob<&options::block_tiles, 1, 2, 3, 4, 8>{"tiles of 64 queries that a block works through"},
       knob<&options::key_splits, 1, 2, 3, 4>{"warpgroups that divide the keys for one query tile"},
       knob<&options::stages, 2, 3, 4>{"tiles of K and V in shared memory, for each key split"},
       knob<&options::cluster, 1, 2>{"blocks that share K and V by multicast"},

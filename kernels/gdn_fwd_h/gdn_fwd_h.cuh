@@ -66,7 +66,6 @@ struct tourney::family<gdn_fwd_h> {
       knob<&options::stages, 2, 3, 4>{
           "chunks of w and k in flight; a segment has at most 13 - 2 * stages chunks"},
       knob<&options::prefetch, 0, 1, 3>{"chunks beyond the stages that are prefetched into L2"},
-      knob<&options::wide_fetch, false, true>{"L2 fetches 256 bytes from memory, not 128"},
       rule{"state_size is a multiple of 8", [](shape s) { return s.state_size % 8 == 0; }},
       rule{"batch and heads are below 65536, and batch * heads * (steps + 128) and "
            "256 * heads * max(state_size, 64) are below 2^31",
@@ -164,17 +163,15 @@ struct tourney::family<gdn_fwd_h> {
     using namespace gdn_fwd_h_kernel;
     int const chunks = ceil_div(s.steps, chunk);
     int const rows = s.batch * s.steps;
-    auto const fetch =
-        o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
     axis const keys[]{{s.heads * side, side}, {rows, chunk}};
     axis const values[]{{s.state_size, side}, {s.heads, 1}, {rows, chunk}};
     axis const states[]{{s.state_size, side}, {s.batch * chunks * s.heads * side, side}};
     arguments args{s.steps, s.heads, s.state_size, chunks, o, b.g, {}, b.k, b.w, b.u, b.h};
     plan_segments(args.starts, chunks - 1, o);
     return {args,
-            {.k = tensor_map(b.k, keys, row_bytes, fetch),
-             .w = tensor_map(b.w, keys, row_bytes, fetch),
-             .u = tensor_map(b.u, values, row_bytes, fetch),
+            {.k = tensor_map(b.k, keys, row_bytes),
+             .w = tensor_map(b.w, keys, row_bytes),
+             .u = tensor_map(b.u, values, row_bytes),
              .h = tensor_map(b.h, states, row_bytes)},
             {.grid = dim3(o.cluster * ceil_div(s.state_size, side), s.heads, s.batch),
              .block = block_threads,

@@ -38,7 +38,6 @@ struct options {
   int skew = 4;
   int stages = 3;
   int prefetch = 0;
-  bool wide_fetch = false;
 };
 
 inline constexpr int chunk = 128;

@@ -151,7 +151,7 @@ __global__ void __launch_bounds__(warpgroup_threads) multiply(__grid_constant__ 
     row_range keep{__ldg(p.offsets + group), __ldg(p.offsets + group + 1)};
     float sums[Tiling::n / 2];
     __syncthreads();
-    pipeline.multiply(sums, {top, left, group, 0, Tiling::k, p.in.k});
+    pipeline.multiply(sums, {top, left, group, 0, p.in.k});
     asm volatile("" : "+r"(keep.begin), "+r"(keep.end));  // Their first use must come this late.
     keep = {max(keep.begin, tile.begin), min(keep.end, tile.end)};
     if (warp_row < Tiling::m) {

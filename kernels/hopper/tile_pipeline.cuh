@@ -47,11 +47,10 @@ struct operands {
             tensor_map(b, {{n, tile.b_panel()}, {k, tile.k}, {matrices, 1}}, tile.b_panel() * 2)) {}
 };
 
-/// A tile of A · B[matrix], summed over the stages that start at `first`, `first + stride`, …
-/// below `end`. There must be at least one.
+/// A tile of A · B[matrix], summed along k from `first` to `end`, in at least one stage.
 struct tile_job {
   int top, left, matrix;
-  int first, stride, end;
+  int first, end;
 };
 
 template <class T, int M, int N, int K, loader Loader>
@@ -81,7 +80,7 @@ class tile_pipeline {
     do {
       load(job, ahead, filling.stage);
       filling.advance();
-      ahead += job.stride;
+      ahead += K;
     } while (ahead < job.end && filling.stage != at_.stage);
 
     int depth = job.first;
@@ -94,10 +93,10 @@ class tile_pipeline {
         wgmma_wait<0>();
         __syncthreads();
         load(job, ahead, at_.stage);
-        ahead += job.stride;
+        ahead += K;
       }
       at_.advance();
-      depth += job.stride;
+      depth += K;
     } while (depth < job.end);
     wgmma_wait<0>();
     pin(sums);

@@ -34,7 +34,6 @@ struct options {
   int cluster_n = 1;
   int band = 8;
   bool prefetch = false;
-  eviction store_eviction = eviction::normal;
 };
 
 constexpr int max_stages = 8;
@@ -146,7 +145,6 @@ __device__ __forceinline__ void produce(problem const& p, storage<Tiling>& share
   std::uint16_t const same_b = ((1 << cluster_m) - 1) << blockIdx.y * cluster_m;
   std::uint16_t same_a = 1 << blockIdx.x;
   if (cluster_n > 1) same_a |= same_a << cluster_m;
-  if (cluster_n > 2) same_a |= same_a << 2 * cluster_m;
 
   ring_cursor at{p.chosen.stages};
   for (int patch = blockIdx.z; patch < p.patch_rows * p.patch_cols;) {
@@ -180,7 +178,6 @@ class output {
 
   __device__ __forceinline__ output(problem const& p, storage<Tiling>& shared, int warp)
       : map_(p.c_map),
-        policy_(make_policy(p.chosen.store_eviction)),
         slots_(shared.staging + warp * 2 * slot_bytes),
         first_row_(warp / 4 * Tiling::slabs * 64 + warp % 4 * warp_rows) {}
 
@@ -211,15 +208,13 @@ class output {
     if (elect_one()) {
       tma_store(slot, map_,
                 {tile_.left + piece % Tiling::panels * panel,
-                 tile_.top + first_row_ + piece / Tiling::panels * 64},
-                policy_);
+                 tile_.top + first_row_ + piece / Tiling::panels * 64});
       tma_store_commit();
     }
   }
 
  private:
   CUtensorMap const& map_;
-  cache_policy policy_;
   unsigned char* slots_;
   int first_row_;
   int slot_offset_ = 0;

@@ -30,12 +30,10 @@ struct tourney::family<matmul> : matmul_kernel::product {
       knob<&variant::defer_store, false, true>{
           "keep a finished tile in registers, and store it during the next tile's first steps"},
       knob<&options::stages, 3, 4, 6, 8>{"stages in the shared-memory ring"},
-      knob<&options::cluster_m, 1, 2, 4>{"blocks of a cluster along m, which share loads of B"},
-      knob<&options::cluster_n, 1, 2, 4>{"blocks of a cluster along n, which share loads of A"},
+      knob<&options::cluster_m, 1, 2>{"blocks of a cluster along m, which share loads of B"},
+      knob<&options::cluster_n, 1, 2>{"blocks of a cluster along n, which share loads of A"},
       knob<&options::band, 1, 4, 8, 16>{"rows of clusters that tile order covers column by column"},
       knob<&options::prefetch, false, true>{"prefetch the start of A and B into L2 during setup"},
-      knob<&options::store_eviction, hopper::eviction::normal, hopper::eviction::first>{
-          "L2 eviction priority of C"},
       rule{"k and n are multiples of 8", [](shape s) { return s.k % 8 == 0 && s.n % 8 == 0; }},
       rule{"tile_m / consumers is 64 or 128",
            [](variant v) { return v.tile_m == 64 * v.consumers || v.tile_m == 128 * v.consumers; }},
@@ -46,8 +44,7 @@ struct tourney::family<matmul> : matmul_kernel::product {
       rule{"stages * (tile_m + tile_n) * tile_k * 2 + consumers * 16384 <= 231424 bytes",
            [](variant v, options o) {
              return shared_bytes(v, o.stages) <= hopper::max_shared_bytes;
-           }},
-      rule{"cluster_m * cluster_n <= 4", [](options o) { return o.cluster_m * o.cluster_n <= 4; }}};
+           }}};
 
   struct plan {
     matmul_kernel::problem problem;

@@ -28,7 +28,6 @@ struct options {
   int splits = 16;
   int cluster = 4;
   int stages = 4;
-  bool interleave = false;
 };
 
 /// In front of the pipeline's memory: a tile of fp32 sums, one quad per thread, and a barrier.
@@ -51,8 +50,7 @@ struct tiling {
 struct problem {
   int stages;
   int cluster_log2;
-  int slice_log2;  // A slice is the run of quads that one block gathers from all clusters.
-  bool interleave;
+  int slice_log2;   // A slice is the run of quads that one block gathers from all clusters.
   int split_steps;  // Stages of k for each split; the first `long_splits` take one more.
   int long_splits;
   __half* c;
@@ -73,9 +71,8 @@ __device__ __forceinline__ tile_job own_job(problem const& p) {
   int const split = blockIdx.x;
   int const top = blockIdx.z * Tiling::m;
   int const left = blockIdx.y * Tiling::n;
-  if (p.interleave) return {top, left, 0, split * Tiling::k, int(gridDim.x) * Tiling::k, p.in.k};
   auto const start = [&](int s) { return (s * p.split_steps + min(s, p.long_splits)) * Tiling::k; };
-  return {top, left, 0, start(split), Tiling::k, start(split + 1)};
+  return {top, left, 0, start(split), start(split + 1)};
 }
 
 __device__ __forceinline__ void operator+=(float4& sum, float4 term) {

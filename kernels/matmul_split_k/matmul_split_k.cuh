@@ -32,8 +32,6 @@ struct tourney::family<matmul_split_k> : matmul_kernel::product {
           "blocks that share the k of a tile; fewer if the GPU cannot run as many at once"},
       knob<&options::cluster, 1, 2, 4, 8, 16>{"splits that first add their sums within a cluster"},
       knob<&options::stages, 2, 4, 8, 16>{"stages in shared memory"},
-      knob<&options::interleave, false, true>{
-          "deal the stages of k to the splits in turn, rather than in one run each"},
       rule{"k and n are multiples of 8", [](shape s) { return s.k % 8 == 0 && s.n % 8 == 0; }},
       rule{"m and n are at most 65536", [](shape s) { return s.m <= 65536 && s.n <= 65536; }},
       rule{"cluster <= splits", [](options o) { return o.cluster <= o.splits; }},
@@ -84,7 +82,6 @@ struct tourney::family<matmul_split_k> : matmul_kernel::product {
         {.stages = o.stages,
          .cluster_log2 = std::countr_zero(unsigned(o.cluster)),
          .slice_log2 = std::countr_zero(std::bit_ceil(slice)),
-         .interleave = o.interleave,
          .split_steps = steps / splits,
          .long_splits = steps % splits,
          .c = data.c,

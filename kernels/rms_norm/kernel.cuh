@@ -15,7 +15,6 @@ using namespace streaming;
 
 struct variant {
   int vectors = 4;
-  route load_route = route::past_l1;
   bool early_weights = true;
 
   /// The registers in which a thread holds its part of a row.
@@ -42,7 +41,6 @@ struct alignas(8) square_sum {
 template <variant V>
 struct tiling {
   static constexpr int vectors = V.vectors;
-  static constexpr route load_route = V.load_route;
   static constexpr bool early_weights = V.early_weights;
   static constexpr int threads = most_threads(V.registers());
 };
@@ -52,7 +50,7 @@ template <class Tiling, row_case Case>
 __global__ void __launch_bounds__(Tiling::threads, 1)
     normalize_rows(float const* x, float const* weight, float* y,
                    __grid_constant__ row_layout const layout) {
-  row_share<float, square_sum, Tiling::vectors, Tiling::load_route, Case> const row(layout);
+  row_share<float, square_sum, Tiling::vectors, Case> const row(layout);
   int const last = row.last_chunk();
   row.read_ahead(x);
 

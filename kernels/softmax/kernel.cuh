@@ -17,7 +17,6 @@ using namespace streaming;
 
 struct variant {
   int vectors = 4;
-  route load_route = route::past_l1;
   bool wide_powers = false;
 
   /// The registers in which a thread holds its part of a row.
@@ -73,7 +72,6 @@ __device__ auto absorb(std::array<pack<__half>, Vectors> const& chunk, exp_sum& 
 template <variant V>
 struct tiling {
   static constexpr int vectors = V.vectors;
-  static constexpr route load_route = V.load_route;
   static constexpr bool wide_powers = V.wide_powers;
   static constexpr int threads = most_threads(V.registers());
 };
@@ -81,7 +79,7 @@ struct tiling {
 template <class Tiling, row_case Case>
 __global__ void __launch_bounds__(Tiling::threads)
     softmax_rows(__half const* x, __half* y, __grid_constant__ row_layout const layout) {
-  row_share<__half, exp_sum, Tiling::vectors, Tiling::load_route, Case> const row(layout);
+  row_share<__half, exp_sum, Tiling::vectors, Case> const row(layout);
   int const last = row.last_chunk();
   row.read_ahead(x);
 

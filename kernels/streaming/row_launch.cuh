@@ -33,7 +33,6 @@ constexpr auto row_space(Parts... parts) {
       knob<&Variant::vectors, 1, 2, 4, 8, 16>{
           "16-byte loads that a thread holds in registers. A row gets as many threads as it then "
           "needs, up to a block or a cluster; what they cannot hold is read twice"},
-      knob<&Variant::load_route, route::through_l1, route::past_l1>{"whether loads allocate in L1"},
       parts...,
       knob<&row_options::threads, 64, 128, 256, 512, 1024>{
           "most threads in a block; rows that need fewer share one"},

@@ -50,7 +50,7 @@ __device__ inline float lane_max(float value, int lanes) {
 
 /// One thread's part of a row. Packs lie on the tensor's 16-byte grid whatever the row's length,
 /// so a ragged row's first and last pack reach past it, though never into another 16 bytes.
-template <class T, class Summary, int Vectors, route Route, row_case Case>
+template <class T, class Summary, int Vectors, row_case Case>
 class row_share {
  public:
   using packs = std::array<pack<T>, Vectors>;
@@ -157,7 +157,7 @@ class row_share {
     for (int v = 0; v < Vectors; ++v) {
       int const at = column(chunk, v);
       values[v] = pack<T>::of([=](int) { return padding; });
-      if (at < end_) values[v] = streaming::load<Route>(x + start_ + at, policy);
+      if (at < end_) values[v] = streaming::load<route::past_l1>(x + start_ + at, policy);
     }
     // A loop of its own, so that no load waits for the one before.
 #pragma unroll

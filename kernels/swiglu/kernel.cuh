@@ -18,7 +18,6 @@ enum class sigmoid_by { exp2, tanh };
 struct variant {
   int pack_bytes = 16;
   int vectors = 2;
-  route load_route = route::past_l1;
   sigmoid_by sigmoid = sigmoid_by::exp2;
 };
 
@@ -55,7 +54,6 @@ template <variant V>
 struct tiling {
   static constexpr int pack_bytes = V.pack_bytes;
   static constexpr int vectors = V.vectors;
-  static constexpr route load_route = V.load_route;
   static constexpr sigmoid_by sigmoid = V.sigmoid;
 };
 
@@ -78,8 +76,8 @@ __global__ void __launch_bounds__(1024, 1) gate_tiles(__grid_constant__ argument
   halves b[vectors];
 #pragma unroll
   for (int v = 0; v < vectors; ++v) {
-    a[v] = load<Tiling::load_route, Tiling::pack_bytes>(args.a + offset(v), args.loads);
-    b[v] = load<Tiling::load_route, Tiling::pack_bytes>(args.b + offset(v), args.loads);
+    a[v] = load<route::past_l1, Tiling::pack_bytes>(args.a + offset(v), args.loads);
+    b[v] = load<route::past_l1, Tiling::pack_bytes>(args.b + offset(v), args.loads);
   }
 #pragma unroll
   for (int v = 0; v < vectors; ++v) {

@@ -22,11 +22,9 @@ struct tourney::family<swiglu> {
   using options = swiglu_kernel::options;
   using sigmoid_by = swiglu_kernel::sigmoid_by;
   using eviction = streaming::eviction;
-  using route = streaming::route;
   static constexpr tourney::space space{
       knob<&variant::pack_bytes, 8, 16>{"bytes in one load or store"},
       knob<&variant::vectors, 1, 2, 4>{"packs of each input that a thread takes"},
-      knob<&variant::load_route, route::through_l1, route::past_l1>{"whether loads allocate in L1"},
       knob<&variant::sigmoid, sigmoid_by::exp2, sigmoid_by::tanh>{
           "an exponential and a reciprocal, or one less exact tanh instruction"},
       knob<&options::threads, 64, 128, 256, 512, 1024>{"threads in a block"},

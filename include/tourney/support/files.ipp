@@ -65,9 +65,11 @@ TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
   // grows would need up to three times the limit just to refuse a file.
   std::vector<std::string> pieces;
   std::size_t total = 0;
-  for (std::size_t size = 16384;; size = std::min(2 * size, 4 * mebibyte)) {
+  int status = Z_OK;
+  for (std::size_t size = 16384; status == Z_OK; size = std::min(2 * size, 4 * mebibyte)) {
     std::string piece(size, '\0');
     int const got = gzread(file.get(), piece.data(), static_cast<unsigned>(size));
+    gzerror(file.get(), &status);  // After each read, since zlib 1.3.2 forgets it at the next.
     if (got <= 0) break;
     piece.resize(static_cast<std::size_t>(got));
     if ((total += piece.size()) > limit) {
@@ -76,8 +78,6 @@ TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
     }
     pieces.push_back(std::move(piece));
   }
-  int status = Z_OK;
-  gzerror(file.get(), &status);
   if (status == Z_ERRNO) throw_errno("cannot read " + path.string());
   if (status != Z_OK) {
     throw error(fmt::format("{} is {}; copy it again", path.string(),

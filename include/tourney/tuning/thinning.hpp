@@ -35,6 +35,7 @@ inline std::vector<std::vector<level>> variants_in(std::vector<assignment> const
 /// For each winner's variant, its configs on `target` whose options are nearest to that winner's
 /// and to the target's own.
 inline std::vector<config> stand_ins(assignment const& target, std::vector<assignment> const& all) {
+  constexpr std::size_t nearest = 3;
   auto const& space = target.subject.space;
   std::vector<config> ids;
   for (auto const& other : all) {
@@ -43,12 +44,13 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
     for (config id = 0; id < space.size(); ++id) {
       if (space.variant_of(id) == variant) able.push_back(id);
     }
-    if (able.empty()) continue;
     for (auto const wanted : {other.subject.space.levels(other.id), space.levels(target.id)}) {
-      config const id = *std::min_element(able.begin(), able.end(), [&](config a, config b) {
+      std::stable_sort(able.begin(), able.end(), [&](config a, config b) {
         return space.steps(a, wanted) < space.steps(b, wanted);
       });
-      if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
+      for (config const id : std::span(able).first(std::min(nearest, able.size()))) {
+        if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
+      }
     }
   }
   return ids;
