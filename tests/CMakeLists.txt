@@ -14,8 +14,8 @@ function(add_test_program name)
 endfunction()
 
 # A folder of tests mirrors a folder of the library, and is a doctest suite of the same name.
-set(suites analysis arms campaign cli family http landscape llm retrieval run stats support
-           surrogates tuning worker)
+set(suites analysis arms campaign cli family http landscape llm records retrieval run stats
+           support surrogates tuning worker)
 add_executable(unit_tests main.cpp gpu/faults.cpp)
 add_test_program(unit_tests)
 target_link_libraries(unit_tests PRIVATE tourney::engine doctest::doctest)
@@ -32,6 +32,11 @@ foreach(name scripted_study scripted_tuner)
   tourney_add_study(${name} programs/${name}.cpp)
   add_test_program(${name})
 endforeach()
+
+# Only compiled here, so that it stays sound. tools/fuzz runs it.
+add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
+add_test_program(fuzz_targets)
+target_link_libraries(fuzz_targets PRIVATE tourney::engine)
 
 add_test(NAME report.browser COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/report/browser.sh
                                      $<TARGET_FILE:tourney_tool>)

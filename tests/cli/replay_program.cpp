@@ -5,6 +5,7 @@
 #include "helpers/command.hpp"
 #include "helpers/errors.hpp"
 #include "tourney/landscape/file.hpp"
+#include "tourney/records/shards.hpp"
 #include "tourney/run/clock.hpp"
 #include "tourney/support/random.hpp"
 
@@ -98,6 +99,50 @@ TEST_SUITE("cli") {
     REQUIRE(run_command(with(replay("other"), {"--seconds", "99"})).status == 0);
     CHECK_MENTIONS(tool({"merge", folder / "1", folder / "other", "--out", folder / "x"}).err,
                    "seconds: was 99");
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls,
+                    "of two writers one may be refused, and a reader sees no half") {
+    testing::command first(replay("busy"));
+    testing::command second(replay("busy"));
+    stopwatch const watch;
+    for (std::size_t seen = 0; !fs::exists(folder / "busy/analysis") && watch.seconds() < 60;) {
+      if (!fs::exists(folder / "busy/study_manifest.json")) continue;
+      std::size_t const finished = status_of({folder / "busy"}).finished_runs;
+      REQUIRE(std::exchange(seen, finished) <= finished);
+    }
+    for (auto const& end : {first.wait(), second.wait()}) {
+      if (end.status != 0) CHECK_MENTIONS(end.err, "another process is writing");
+    }
+    CHECK(has_calm_tables("busy"));
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls, "a read-only folder is named, and the campaign resumes") {
+    REQUIRE(run_command(with(replay("locked"), {"--shard", "0/2"})).status == 0);
+    auto const as_user = [](std::vector<std::string> const& line) {
+      return ::geteuid() != 0 ? line : with({"setpriv", "--bounding-set=-dac_override"}, line);
+    };
+    fs::path const runs = folder / "locked/runs/bowl-512";
+    fs::permissions(runs, fs::perms::owner_write, fs::perm_options::remove);
+    auto const refused = run_command(as_user(replay("locked")));
+    fs::permissions(runs, fs::perms::owner_write, fs::perm_options::add);
+    CHECK(refused.status == 1);
+    CHECK_MENTIONS(refused.err, "cannot write " + runs.string());
+    REQUIRE(run_command(replay("locked")).status == 0);
+    CHECK(has_calm_tables("locked"));
+  }
+
+  TEST_CASE_FIXTURE(replayed_bowls, "all_gpus runs a shard for each visible GPU") {
+    auto line = replay("");
+    line.resize(line.size() - 2);
+    REQUIRE(run_command(with({"env", "CUDA_VISIBLE_DEVICES=3,5",
+                              TOURNEY_SOURCE_DIR "/tools/all_gpus", folder / "split"},
+                             line))
+                .status == 0);
+    REQUIRE(run_command({line[0], "merge", folder / "split/shard-0", folder / "split/shard-1",
+                         "--out", folder / "all"})
+                .status == 0);
+    CHECK(has_calm_tables("all"));
   }
 
   TEST_CASE_FIXTURE(replayed_bowls, "a write that fails leaves a campaign that resumes") {

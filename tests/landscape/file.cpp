@@ -168,6 +168,9 @@ TEST_SUITE("landscape") {
     CHECK_MENTIONS(refusal_of("[1, 2]"), "another format");
     CHECK_MENTIONS(refusal_of(R"({"Results": []})"), "another format");
     CHECK_MENTIONS(refusal_of(std::string(100, '[')), "nests deeper");
+    std::string flood = "[0";
+    while (flood.size() < 2'100'000) flood += ",0";
+    CHECK_MENTIONS(refusal_of(flood), "over 1000000 values");
     CHECK_MENTIONS(refusal_of(t4("")), "no good config");
     CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1", "ms", "timeout"))), "no good config");
     CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1"))), "no unit");

@@ -5,6 +5,7 @@
 #include "helpers/errors.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "tourney/support/digest.hpp"
+#include "tourney/support/json.hpp"
 #include "tourney/support/random.hpp"
 
 namespace {
@@ -43,6 +44,17 @@ TEST_SUITE("support") {
     CHECK_MENTIONS(error_of([&] { publish(file / "below", ""); }), "cannot make the folder");
     fs::resize_file(file, fs::file_size(file) / 2);
     CHECK_MENTIONS(error_of([&] { read_file(file); }), "big.gz is cut short");
+  }
+
+  TEST_CASE("JSON that would cost far more than its text is refused") {
+    auto const refusal = [](std::string text, char const* piece, std::size_t count) {
+      while (count-- > 0) text += piece;
+      return error_of([&] { parse_json(text, "a.json"); });
+    };
+    CHECK_MENTIONS(refusal("", "[", max_json_depth + 1), "a.json nests deeper");
+    CHECK_MENTIONS(refusal("[", "0,", max_json_values), "more values than the limit");
+    CHECK_MENTIONS(refusal("{", R"("a":0,)", max_json_keys + 1), "more keys than the limit");
+    CHECK_MENTIONS(refusal("\"", "[", max_json_depth + 1), "not valid JSON");
   }
 
   TEST_CASE("any name becomes one path component of its own") {

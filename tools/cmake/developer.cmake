@@ -19,3 +19,7 @@ if(TOURNEY_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
+if(TOURNEY_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=${TOURNEY_SANITIZE} -fno-sanitize-recover=all")
+endif()

@@ -69,6 +69,7 @@ inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
                                         std::vector<std::string> const& names) {
   if (names.empty()) return known;
   std::vector<std::string> known_names;
+  known_names.reserve(known.size());
   for (auto const& entry : known) known_names.push_back(entry.name);
   std::vector<any_arm> chosen;
   for (auto const& text : names) {

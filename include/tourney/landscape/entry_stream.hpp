@@ -20,6 +20,7 @@ class entry_stream final : public nlohmann::json_sax<json> {
  public:
   using visitor = std::function<void(json const&)>;
   static constexpr std::size_t max_keys = 4096;
+  static constexpr std::size_t max_values = 1'000'000;  ///< Of one entry, or of all the rest.
 
   /// Without a visitor the entries are skipped.
   entry_stream(std::string_view text, visitor visit) : text_(text), visit_(std::move(visit)) {}
@@ -71,7 +72,13 @@ class entry_stream final : public nlohmann::json_sax<json> {
   json* slot() {
     if (open_.empty()) return &root_;
     if (in_list() && !visit_) return nullptr;
-    if (in_list() && open_.size() == 2) return &entry_;
+    if (in_list() && open_.size() == 2) {
+      entry_values_ = 0;
+      return &entry_;
+    }
+    if (++(in_list() ? entry_values_ : other_values_) > max_values) {
+      throw error(fmt::format("it is in another format: a part has over {} values", max_values));
+    }
     json& parent = *open_.back();
     if (parent.is_array()) return &parent.emplace_back();
     if (parent.size() < max_keys) return &parent[key_];
@@ -108,6 +115,8 @@ class entry_stream final : public nlohmann::json_sax<json> {
   json root_;
   json entry_;
   std::vector<json*> open_;
+  std::size_t entry_values_ = 0;
+  std::size_t other_values_ = 0;
   std::string key_;
   std::string section_;  ///< The top-level key being read.
 };

@@ -60,7 +60,7 @@ struct any_provider {
 template <custom_provider Provider>
 any_provider erase_provider(Provider const& source) {
   return {source.describe(),
-          [source] {
+          [=] {
             if constexpr (requires { source.require_ready(); }) source.require_ready();
           },
           [source](model_request const& request) { return source.ask(request); }};

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cctype>
 #include <memory>
@@ -58,34 +59,41 @@ inline void lock_or_refuse(descriptor const& file, fs::path const& path) {
                           path.string()));
 }
 
-TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
+/// Calls `take(piece)` for each piece of a file's unpacked bytes, and gives their total size.
+template <class Take>
+std::size_t read_pieces(fs::path const& path, std::size_t limit, Take const& take) {
   std::unique_ptr<gzFile_s, int (*)(gzFile)> const file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) throw_errno("cannot read " + path.string());
-  // Pieces are joined once the size is known to be within the limit. A string that doubles as it
-  // grows would need up to three times the limit just to refuse a file.
-  std::vector<std::string> pieces;
+  std::string buffer;
   std::size_t total = 0;
   int status = Z_OK;
-  for (std::size_t size = 16384; status == Z_OK; size = std::min(2 * size, 4 * mebibyte)) {
-    std::string piece(size, '\0');
-    int const got = gzread(file.get(), piece.data(), static_cast<unsigned>(size));
+  while (status == Z_OK) {
+    buffer.resize(std::clamp<std::size_t>(total, 16384, mebibyte));
+    int const got = gzread(file.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
     gzerror(file.get(), &status);  // After each read, since zlib 1.3.2 forgets it at the next.
     if (got <= 0) break;
-    piece.resize(static_cast<std::size_t>(got));
-    if ((total += piece.size()) > limit) {
+    if ((total += got) > limit) {
       throw error(
           fmt::format("{} holds more than the limit of {} MiB", path.string(), limit / mebibyte));
     }
-    pieces.push_back(std::move(piece));
+    take(std::string_view(buffer).substr(0, got));
   }
   if (status == Z_ERRNO) throw_errno("cannot read " + path.string());
   if (status != Z_OK) {
     throw error(fmt::format("{} is {}; copy it again", path.string(),
                             status == Z_BUF_ERROR ? "cut short" : "not a sound gzip file"));
   }
+  return total;
+}
+
+TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
   std::string bytes;
-  bytes.reserve(total);
-  for (auto& piece : pieces) bytes += std::exchange(piece, {});
+  // Sizing a file first refuses a huge one without holding any of it. A pipe can be read only once.
+  std::error_code absent;
+  if (fs::is_regular_file(path, absent)) {
+    bytes.reserve(read_pieces(path, limit, [](std::string_view /*piece*/) {}));
+  }
+  read_pieces(path, limit, [&](std::string_view piece) { bytes += piece; });
   return bytes;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tourney/support/error.hpp"
 
@@ -17,10 +18,18 @@ namespace tourney::detail {
 using json = nlohmann::ordered_json;
 
 inline constexpr int max_json_depth = 64;
+inline constexpr std::size_t max_json_values = 4'000'000;
+inline constexpr std::size_t max_json_keys = 65'536;
 
-/// Copying and printing a value recurse, so depth is refused before anything is built.
-inline void refuse_deep_json(std::string_view text, std::string_view origin) {
-  int depth = 0;
+/// Refuses, before anything is built, what would cost far more than its text: copying a value
+/// recurses, a value takes 16 bytes or more, and an object searches its keys for each one added.
+inline void refuse_costly_json(std::string_view text, std::string_view origin) {
+  auto const require = [&](std::size_t count, std::size_t limit, char const* excess) {
+    if (count > limit)
+      throw error(fmt::format("{} {} than the limit of {}", origin, excess, limit));
+  };
+  std::vector<std::size_t> keys;  // Of each open object or array.
+  std::size_t values = 0;
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     char const letter = text[at];
@@ -28,10 +37,16 @@ inline void refuse_deep_json(std::string_view text, std::string_view origin) {
       quoted = !quoted;
     } else if (quoted) {
       at += letter == '\\' ? 1 : 0;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > max_json_depth) {
-      throw error(fmt::format("{} nests deeper than the limit of {}", origin, max_json_depth));
+    } else if (letter == '[' || letter == '{') {
+      keys.push_back(0);
+      require(keys.size(), max_json_depth, "nests deeper");
+      require(++values, max_json_values, "has more values");
+    } else if (letter == ',') {
+      require(++values, max_json_values, "has more values");
+    } else if (letter == ':' && !keys.empty()) {
+      require(++keys.back(), max_json_keys, "has an object with more keys");
+    } else if ((letter == ']' || letter == '}') && !keys.empty()) {
+      keys.pop_back();
     }
   }
 }
@@ -44,7 +59,7 @@ inline std::string_view cause_of(json::exception const& failure) {
 
 /// `origin` names the file, or the line of one, in errors.
 inline json parse_json(std::string_view text, std::string_view origin) {
-  refuse_deep_json(text, origin);
+  refuse_costly_json(text, origin);
   try {
     return json::parse(text);
   } catch (json::exception const& failure) {

@@ -49,9 +49,9 @@ inline std::string cpp_initializer(any_family const& kind, assignment const& sha
                         fmt::format(".{} = {}{}", knob.name, scope, value.text));
   }
   std::sort(fields.begin(), fields.end());
-  std::vector<std::string> words;
-  for (auto const& field : fields) words.push_back(field.second);
-  return fmt::format("{{{}}}", fmt::join(words, ", "));
+  std::string text;
+  for (auto const& field : fields) text += (text.empty() ? "" : ", ") + field.second;
+  return '{' + text + '}';
 }
 
 /// The definition of `NAME_table`, and of `NAME` as its dispatcher.

@@ -1,0 +1,60 @@
+// Files that a release wrote. Every later version must open them, so they are never made again.
+
+#include "helpers/bowl.hpp"
+#include "helpers/scripted_program.hpp"
+#include "tourney/campaign/sweep.hpp"
+#include "tourney/records/campaign_folder.hpp"
+#include "tourney/tuning/store.hpp"
+
+namespace {
+
+using namespace tourney;
+using namespace tourney::detail;
+using namespace testing;
+
+fs::path sample(char const* name) { return fs::path(TOURNEY_SOURCE_DIR) / "tests/samples" / name; }
+
+TEST_SUITE("records") {
+  TEST_CASE("a stored shard of a campaign opens, and merges with one made today") {
+    auto const stored = load_campaign(sample("campaign"));
+    REQUIRE(stored.runs.size() == 2);
+    CHECK(stored.runs[1].arm == "lfbo");
+    CHECK(stored.runs[1].attempts.size() == 7);
+    CHECK(stored.runs[1].selected_us == doctest::Approx(10.0 / 3));
+    CHECK_MENTIONS(succeed({program("tourney"), "status", sample("campaign")}), "shards: 1/2");
+
+    temporary_folder const folder;
+    succeed({program("tourney"), "replay", sample("landscape.t4.json"), "--arms", "random,lfbo",
+             "--attempts", "8", "--repetitions", "2", "--shard", "1/2", "--out", folder / "rest"});
+    succeed({program("tourney"), "merge", sample("campaign"), folder / "rest", "--out",
+             folder / "all"});
+    CHECK(load_campaign(folder / "all").runs.size() == 4);
+  }
+
+  TEST_CASE("a stored journal of a sweep resumes") {
+    temporary_folder const folder;
+    fs::copy(sample("sweep"), folder.path());
+    landscape const recorded = bowl();
+    replay_evaluator answers(recorded);
+    auto const swept =
+        sweep({recorded.workload, {}, true, "a policy", "a toolkit"}, answers, folder.path());
+    auto const is_stored = [](measurement const& result) { return result.us == 777; };
+    CHECK(std::count_if(swept.results.begin(), swept.results.end(), is_stored) == 3);
+  }
+
+  TEST_CASE("a stored tuning opens, and survives a round trip") {
+    auto const shelf = read_shelf(sample("tuned"));
+    REQUIRE(shelf.size() == 1);
+    CHECK(shelf[0].result.config == R"({"tile":32,"padded":true,"block_rows":32})");
+    CHECK(shelf[0].result.gpu == "NVIDIA H100 80GB HBM3");
+
+    temporary_folder const folder;
+    write_tuning(folder.path(), shelf[0]);
+    auto const again = read_shelf(folder.path()).at(0);
+    CHECK(again.result.value == shelf[0].result.value);
+    CHECK(again.leaders == shelf[0].leaders);
+    CHECK(again.controls == shelf[0].controls);
+  }
+}
+
+}  // namespace
