@@ -127,6 +127,23 @@ TEST_SUITE("analysis") {
     CHECK_MENTIONS(refusal_of(clean.substr(0, clean.find('\n'))), "no runs");
   }
 
+  TEST_CASE("a campaign that kept only its tables gives the same contrasts again") {
+    testing::temporary_folder const folder;
+    fs::path const published = TOURNEY_SOURCE_DIR "/studies/recorded/h100";
+    CHECK_MENTIONS(analyze_path(published, folder.path(), {}), "660 runs of 4 arms");
+    auto const ratios = [](fs::path const& file) {
+      auto const table = csv_table::read(file, {"geometric_mean_ratio"});
+      std::vector<long long> billionths;
+      for (std::size_t row = 0; row < table.rows(); ++row) {
+        billionths.push_back(
+            std::llround(1e9 * *table.number(row, *table.column("geometric_mean_ratio"))));
+      }
+      return billionths;
+    };
+    CHECK(ratios(folder / "aggregate_statistics.csv") ==
+          ratios(published / "analysis/aggregate_statistics.csv"));
+  }
+
   TEST_CASE("the input is never overwritten") {
     testing::temporary_folder const folder;
     fs::copy(sample, folder.path());

@@ -55,6 +55,19 @@ struct replayed_bowls {
 };
 
 TEST_SUITE("cli") {
+  TEST_CASE("the recorded study replays: every prompt still has its reply") {
+    testing::temporary_folder const folder;
+    fs::path const recorded = TOURNEY_SOURCE_DIR "/studies/recorded";
+    auto const result =
+        run_command({testing::program("tourney"), "replay", recorded / "landscapes", "--arms",
+                     "llm,contextual_rag_llm", "--corpus", recorded / "corpus", "--replies",
+                     recorded / "replies.jsonl", "--out", folder.path()});
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    auto const status = status_of({folder.path()});
+    CHECK(status.finished_runs == 330);
+    CHECK(status.failed_runs == 0);
+  }
+
   TEST_CASE_FIXTURE(replayed_bowls, "200 kills at random moments end in the same tables") {
     random_stream moments(7);
     int kills = 0;

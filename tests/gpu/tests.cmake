@@ -22,6 +22,18 @@ target_link_libraries(exported_toy PRIVATE tourney::family)
 set_target_properties(exported_toy PROPERTIES CUDA_STANDARD 20)
 add_test(NAME exported_toy COMMAND exported_toy)
 
+add_executable(use_tuned ../studies/examples/use_tuned.cu)
+add_test_program(use_tuned)
+target_link_libraries(use_tuned PRIVATE tourney::family)
+set_target_properties(use_tuned PROPERTIES CUDA_STANDARD 20)
+
+# The streaming families also build for Ampere.
+list(FILTER shipped_families INCLUDE REGEX "/(swiglu|softmax|rms_norm|rope)\\.cuh$")
+tourney_add_study(ampere_study programs/ampere_study.cu FAMILIES ${shipped_families})
+add_test_program(ampere_study)
+target_compile_definitions(ampere_study PRIVATE TOURNEY_VARIANT_LIMIT=1)
+set_target_properties(ampere_study PROPERTIES CUDA_ARCHITECTURES 80-real)
+
 function(add_gpu_test name)
   add_test(NAME gpu.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs_gpu.sh
                                     $<TARGET_FILE:first_study> ${ARGN})

@@ -5,7 +5,6 @@ endif()
 foreach(way archive git)
   add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way}
                                        ${PROJECT_BINARY_DIR} "${CMAKE_PREFIX_PATH}" ${nvcc})
-  set_tests_properties(package.${way} PROPERTIES PROCESSORS 2)
 endforeach()
 
 # Each header that declares something outside `detail` compiles alone, and without any library.

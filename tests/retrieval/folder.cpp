@@ -267,10 +267,6 @@ TEST_SUITE("retrieval") {
 
   TEST_CASE_FIXTURE(corpus_owner, "every recorded workload has relatives, and never sees itself") {
     fs::path const recorded = TOURNEY_SOURCE_DIR "/studies/recorded";
-    if (!fs::exists(recorded / "corpus")) {
-      MESSAGE("skipped: there is no corpus in ", recorded.string());
-      return;
-    }
     auto const shipped = open_corpus({.folder = recorded / "corpus"});
     fs::copy(recorded / "corpus", options.folder);
     printed(sign_corpus, options, key);

@@ -1,12 +1,13 @@
-# Installs the headers and the CMake files. There is no library to install: a project that uses
-# tourney::engine compiles it with its own compiler and its own copies of the dependencies.
+# Installs the headers and the CMake files. With the tourney command comes the engine that was
+# compiled for it, so that a project's first study builds in seconds.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/tourney)
 configure_package_config_file(tools/cmake/tourney-config.cmake.in tourney-config.cmake
-                              INSTALL_DESTINATION ${config_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+                              INSTALL_DESTINATION ${config_dir}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(tourney-config-version.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
@@ -14,9 +15,12 @@ install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
               tools/cmake/tourney.cmake tools/cmake/add_study.cmake tools/cmake/FindCppHttplib.cmake
         DESTINATION ${config_dir})
 install(DIRECTORY include/tourney kernels TYPE INCLUDE)
+install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)
 if(TOURNEY_TOOL)
   set_target_properties(tourney_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tourney_tool)
+  install(FILES $<TARGET_FILE:tourney_engine> TYPE LIB)
 endif()
 
 set(CPACK_GENERATOR TGZ)

@@ -2,10 +2,24 @@
 # installed copy alike:
 #   tourney::family   what a kernel family or an exported header needs: no other library
 #   tourney::tourney  the whole header-only library
-#   tourney::engine   the same, with the slow parts compiled once; built only if it is used
+#   tourney::engine   the same, with the slow parts compiled once
 # and the function tourney_add_study.
 
-if(TARGET tourney::tourney)
+# Debian 12's CMake does not yet know that nvcc takes C++20.
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+endif()
+
+if(NOT TARGET tourney::family)
+  add_library(tourney_family INTERFACE)
+  add_library(tourney::family ALIAS tourney_family)
+  target_include_directories(tourney_family INTERFACE ${TOURNEY_INCLUDE_DIR})
+  target_compile_features(tourney_family INTERFACE cxx_std_20)
+  target_compile_options(tourney_family INTERFACE
+                         "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+endif()
+if(TARGET tourney::tourney OR tourney_FIND_COMPONENTS STREQUAL "family")
   return()
 endif()
 
@@ -20,19 +34,6 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 find_package(CppHttplib REQUIRED)
 list(POP_BACK CMAKE_MODULE_PATH)
 
-# Debian 12's CMake does not yet know that nvcc takes C++20.
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-endif()
-
-add_library(tourney_family INTERFACE)
-add_library(tourney::family ALIAS tourney_family)
-target_include_directories(tourney_family INTERFACE ${TOURNEY_INCLUDE_DIR})
-target_compile_features(tourney_family INTERFACE cxx_std_20)
-target_compile_options(tourney_family INTERFACE
-                       "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
-
 add_library(tourney INTERFACE)
 add_library(tourney::tourney ALIAS tourney)
 target_link_libraries(tourney INTERFACE
@@ -42,11 +43,6 @@ target_link_libraries(tourney INTERFACE
 
 # One source for each folder's .ipp files: few enough to parse JSON's header only a few times, and
 # enough to use every core.
-add_library(tourney_engine STATIC EXCLUDE_FROM_ALL)
-add_library(tourney::engine ALIAS tourney_engine)
-target_link_libraries(tourney_engine PUBLIC tourney::tourney)
-target_compile_definitions(tourney_engine PUBLIC TOURNEY_PRECOMPILED)
-set_target_properties(tourney_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
 function(_tourney_add_engine_sources)
   file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*)
   foreach(folder IN LISTS folders)
@@ -61,6 +57,19 @@ function(_tourney_add_engine_sources)
     endif()
   endforeach()
 endfunction()
-_tourney_add_engine_sources()
+
+if(EXISTS "${TOURNEY_INSTALLED_ENGINE}" AND NOT TOURNEY_COMPILE_ENGINE)
+  add_library(tourney::engine STATIC IMPORTED)
+  set_target_properties(tourney::engine PROPERTIES IMPORTED_LOCATION ${TOURNEY_INSTALLED_ENGINE}
+                                                   INTERFACE_LINK_LIBRARIES tourney::tourney
+                                                   INTERFACE_COMPILE_DEFINITIONS TOURNEY_PRECOMPILED)
+else()
+  add_library(tourney_engine STATIC EXCLUDE_FROM_ALL)
+  add_library(tourney::engine ALIAS tourney_engine)
+  target_link_libraries(tourney_engine PUBLIC tourney::tourney)
+  target_compile_definitions(tourney_engine PUBLIC TOURNEY_PRECOMPILED)
+  set_target_properties(tourney_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  _tourney_add_engine_sources()
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/add_study.cmake)

@@ -13,7 +13,11 @@ namespace analysis {
 /// A campaign's rows refer to its records, which are put into `records`.
 inline run_rows load_rows(fs::path const& path, fs::path const& out, study_results& records) {
   std::error_code absent;
-  auto const file = fs::is_directory(path, absent) ? path / "per_run.csv" : path;
+  auto file = fs::is_directory(path, absent) ? path / "per_run.csv" : path;
+  // A campaign that is published keeps its tables, but not its records.
+  if (fs::exists(path / "analysis/per_run.csv", absent) && !fs::exists(path / "runs", absent)) {
+    file = path / "analysis/per_run.csv";
+  }
   if (file != path && !fs::exists(file, absent)) return rows_of(records = load_campaign(path));
   if (fs::equivalent(file, out / "per_run.csv", absent)) {
     throw error(

@@ -33,7 +33,7 @@ inline std::string tint(double ratio) {
 
 /// A name in up to three short lines, broken after underscores.
 inline std::vector<std::string> heading_lines(std::string_view name) {
-  constexpr std::size_t length = 10;
+  constexpr std::size_t length = 11;
   std::vector<std::string> lines{""};
   while (!name.empty()) {
     auto const piece = name.substr(0, std::min(name.find_first_of("_- "), name.size() - 1) + 1);
@@ -58,10 +58,10 @@ inline std::optional<drawing> heat_map(std::string title, ratio_map const& map,
   constexpr double top = title_height + 42;
   double left = 0;
   for (auto const& row : map.rows) {
-    left = std::max(left, text_width(clipped(row, label_length), 11) + 10);
+    left = std::max(left, text_width(clipped(row, label_length), 12) + 10);
   }
   auto const columns = static_cast<double>(map.columns.size());
-  point const cell{std::max(64.0, (panel_width - left) / columns), 21};
+  point const cell{std::max(70.0, (panel_width - left) / columns), 21};
   drawing figure(std::move(title), left + cell.x * columns,
                  top + cell.y * static_cast<double>(map.rows.size()) + 4);
   point at{left, top};

@@ -23,7 +23,8 @@ inline markup arm_names(std::vector<std::string> const& arms) {
 }
 
 inline std::string change_text(double ratio) {
-  return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio < 1 ? "less" : "more");
+  double const percent = 100 * std::abs(ratio - 1);
+  return fmt::format("{:.{}f}% {}", percent, percent < 0.1 ? 2 : 1, ratio < 1 ? "less" : "more");
 }
 
 inline std::string range_text(double low, double high) {
