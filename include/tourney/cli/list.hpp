@@ -55,7 +55,7 @@ inline void print_study(study_definition const& study) {
 
 inline void add_list_command(CLI::App& app, study_definition const& study) {
   auto* const command = app.add_subcommand("list", "Show the arms, knobs and workloads");
-  auto const* const as_json = command->add_flag("--json", "Print JSON");
+  auto const* const as_json = command->add_flag("--json")->description("Print JSON");
   command->callback([&study, as_json] {
     if (*as_json) {
       fmt::print("{}\n", to_text(study_json(study), 2));
