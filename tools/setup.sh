@@ -87,6 +87,7 @@ need_libraries() {
 }
 
 # Sets gpu_model and gpu_sm (90 for Hopper) from the first visible GPU; both are empty without one.
+# shellcheck disable=SC2034 # The scripts that source this read gpu_model.
 find_gpu() {
   local first=${CUDA_VISIBLE_DEVICES-0} found
   gpu_model='' gpu_sm=''
