@@ -42,7 +42,9 @@ inline std::vector<std::string> heading_lines(std::string_view name) {
     lines.back() += piece;
     name.remove_prefix(piece.size());
   }
-  for (auto& line : lines) line = clipped(line, length);
+  for (auto& line : lines) {
+    if (length_of(line) > length) line = clipped(line, length - 2);  // An ellipsis is wide.
+  }
   return lines;
 }
 
