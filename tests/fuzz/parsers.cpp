@@ -80,12 +80,14 @@ void fuzz_words(std::string_view bytes) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chooses the name.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  static char const* const name = std::getenv("TOURNEY_FUZZ");
+  require(name != nullptr);
   static auto* const target = std::map<std::string, void (*)(std::string_view)>{
       {"csv", fuzz_csv},
       {"landscape", fuzz_landscape},
       {"reply", fuzz_reply},
       {"corpus", fuzz_corpus},
-      {"words", fuzz_words}}.at(std::getenv("TOURNEY_FUZZ"));
+      {"words", fuzz_words}}.at(name);
   may_refuse([&] { target({reinterpret_cast<char const*>(data), size}); });
   return 0;
 }
