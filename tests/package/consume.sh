@@ -11,13 +11,13 @@ cd "$work"
 cp -r "$root/tests/package/consumer" source
 cp "$root"/studies/examples/{first_study.cu,own_arm.hpp,transpose.cuh} source
 flags=()
+[[ -z $nvcc ]] || flags+=("-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80-real)
 if [[ $way == archive ]]; then
   cpack --config "$build/CPackConfig.cmake" -B "$work"
   mkdir installed
   tar -xzf tourney-*.tar.gz -C installed --strip-components=1
   installed/bin/tourney --version
   prefixes="$work/installed;$prefixes"
-  [[ -z $nvcc ]] || flags+=("-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80-real)
 else
   # A repository of the working tree, so that what is not committed yet is tested too.
   git init -q -b main origin
@@ -32,4 +32,4 @@ cmake --build built --parallel 2
 built/own_study sweep --out landscapes
 built/own_study run --replay landscapes --out results
 test "$(grep -c '^blocks-64,.*completed,True,0.016,' results/analysis/per_run.csv)" = 4
-[[ ! -e built/first_study ]] || built/first_study list | grep 'transpose-512x512 .* configs'
+[[ -z $nvcc ]] || built/first_study list | grep 'transpose-512x512 .* configs'

@@ -34,12 +34,16 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 find_package(CppHttplib REQUIRED)
 list(POP_BACK CMAKE_MODULE_PATH)
 
+set(_tourney_libraries
+  tourney::family Threads::Threads OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB
+  nlohmann_json::nlohmann_json CLI11::CLI11 Eigen3::Eigen CppHttplib::CppHttplib)
+
+# nvcc cannot compile the header-only form of fmt 12.2. The engine, which nvcc never sees, uses that
+# form, so that a study's program has one library less to find.
 add_library(tourney INTERFACE)
 add_library(tourney::tourney ALIAS tourney)
-target_link_libraries(tourney INTERFACE
-  tourney::family Threads::Threads OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB
-  nlohmann_json::nlohmann_json fmt::fmt-header-only CLI11::CLI11 Eigen3::Eigen
-  CppHttplib::CppHttplib)
+target_link_libraries(tourney INTERFACE ${_tourney_libraries} fmt::fmt)
+list(APPEND _tourney_libraries fmt::fmt-header-only)
 
 # One source for each folder's .ipp files: few enough to parse JSON's header only a few times, and
 # enough to use every core.
@@ -61,12 +65,12 @@ endfunction()
 if(EXISTS "${TOURNEY_INSTALLED_ENGINE}" AND NOT TOURNEY_COMPILE_ENGINE)
   add_library(tourney::engine STATIC IMPORTED)
   set_target_properties(tourney::engine PROPERTIES IMPORTED_LOCATION ${TOURNEY_INSTALLED_ENGINE}
-                                                   INTERFACE_LINK_LIBRARIES tourney::tourney
+                                                   INTERFACE_LINK_LIBRARIES "${_tourney_libraries}"
                                                    INTERFACE_COMPILE_DEFINITIONS TOURNEY_PRECOMPILED)
 else()
   add_library(tourney_engine STATIC EXCLUDE_FROM_ALL)
   add_library(tourney::engine ALIAS tourney_engine)
-  target_link_libraries(tourney_engine PUBLIC tourney::tourney)
+  target_link_libraries(tourney_engine PUBLIC ${_tourney_libraries})
   target_compile_definitions(tourney_engine PUBLIC TOURNEY_PRECOMPILED)
   set_target_properties(tourney_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
   _tourney_add_engine_sources()

@@ -2,6 +2,9 @@
 # otherwise from an installed copy.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+endif()
 
 if(TOURNEY_URL)
   include(FetchContent)
@@ -10,11 +13,17 @@ if(TOURNEY_URL)
   # Header-only, and in two sources: a definition that lacks `inline` would not link.
   add_executable(own_study own_study.cpp second_source.cpp)
   target_link_libraries(own_study PRIVATE tourney::tourney)
+  if(CMAKE_CUDA_COMPILER)
+    # Header-only under nvcc, which then has to get through the other libraries too.
+    find_package(CUDAToolkit REQUIRED)
+    add_executable(first_study first_study.cu)
+    set_target_properties(first_study PROPERTIES CUDA_STANDARD 20)
+    target_link_libraries(first_study PRIVATE tourney::tourney CUDA::cupti)
+  endif()
 else()
   find_package(tourney REQUIRED)
   tourney_add_study(own_study own_study.cpp)
   if(CMAKE_CUDA_COMPILER)
-    enable_language(CUDA)
     tourney_add_study(first_study first_study.cu FAMILIES transpose.cuh)
   endif()
 endif()
