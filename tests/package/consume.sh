@@ -32,4 +32,4 @@ cmake --build built --parallel 2
 built/own_study sweep --out landscapes
 built/own_study run --replay landscapes --out results
 test "$(grep -c '^blocks-64,.*completed,True,0.016,' results/analysis/per_run.csv)" = 4
-[[ -z $nvcc ]] || built/first_study list | grep 'transpose-512x512 .* configs'
+[[ ! -e built/first_study ]] || built/first_study list | grep 'transpose-512x512 .* configs'

@@ -13,8 +13,10 @@ if(TOURNEY_URL)
   # Header-only, and in two sources: a definition that lacks `inline` would not link.
   add_executable(own_study own_study.cpp second_source.cpp)
   target_link_libraries(own_study PRIVATE tourney::tourney)
-  if(CMAKE_CUDA_COMPILER)
-    # Header-only under nvcc, which then has to get through the other libraries too.
+  # Header-only under nvcc, which then has to compile the other libraries too. It fails on
+  # Debian 12's, as docs/building.md says.
+  find_package(fmt REQUIRED)
+  if(CMAKE_CUDA_COMPILER AND fmt_VERSION VERSION_GREATER_EQUAL 12)
     find_package(CUDAToolkit REQUIRED)
     add_executable(first_study first_study.cu)
     set_target_properties(first_study PROPERTIES CUDA_STANDARD 20)
