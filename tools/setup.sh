@@ -54,13 +54,15 @@ download_micromamba() {
 }
 
 conda_install() {
-  local prefix=$deps/$1
+  local log prefix=$deps/$1
   shift
   [[ $(cat "$prefix/.packages" 2>/dev/null) == "$*" ]] && return
   conda_client >/dev/null || download_micromamba
   say "Installing in $prefix, from conda-forge: $*"
   rm -rf "$prefix"
-  "$(conda_client)" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  # Not with -q, under which micromamba fails without a word.
+  log=$("$(conda_client)" create -y -p "$prefix" --override-channels -c conda-forge "$@" 2>&1) ||
+    fail "cannot install them: $(tail -n 30 <<<"$log")"
   echo "$*" >"$prefix/.packages"
 }
 
@@ -106,8 +108,9 @@ need_nvcc() {
   fi
   nvcc=$(command -v "${CUDACXX:-nvcc}" || command -v "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc") || {
     # A program built by a newer toolkit than the driver's does not start.
-    newest=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: \(12\.[0-9]*\).*/\1/p') || true
-    conda_install cuda "cuda-version=${newest:-13.0}" cuda-nvcc-impl cuda-cudart-dev cuda-cupti-dev
+    newest=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: \(1[23]\.[0-9]*\).*/\1/p') || true
+    conda_install cuda "cuda-version>=12.4,<=${newest:-13.2}" cuda-nvcc-impl cuda-cudart-dev \
+      cuda-cupti-dev
     nvcc=$deps/cuda/bin/nvcc
   }
   cmake_flags+=(-DTOURNEY_STUDIES=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
