@@ -14,8 +14,7 @@ function(add_test_program name)
 endfunction()
 
 # A folder of tests mirrors a folder of the library, and is a doctest suite of the same name.
-set(suites analysis arms campaign cli family http landscape llm records retrieval run stats
-           support surrogates tuning worker)
+set(suites support search family records measure retrieval arms analysis study tune cli)
 add_executable(unit_tests main.cpp gpu/faults.cpp)
 add_test_program(unit_tests)
 target_link_libraries(unit_tests PRIVATE tourney::engine doctest::doctest)
@@ -38,12 +37,12 @@ add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
 add_test_program(fuzz_targets)
 target_link_libraries(fuzz_targets PRIVATE tourney::engine)
 
-add_test(NAME report.browser COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/report/browser.sh
+add_test(NAME report.browser COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/analysis/browser.sh
                                      $<TARGET_FILE:tourney_tool>)
 set_tests_properties(report.browser PROPERTIES SKIP_RETURN_CODE 77)
 
 add_subdirectory(package)
-add_subdirectory(study)
+add_subdirectory(rejected)
 if(TARGET head_to_head)
   include(gpu/tests.cmake)
 endif()

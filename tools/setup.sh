@@ -76,12 +76,13 @@ need_libraries() {
   case ${TOURNEY_LIBRARIES:-$(conda_client >/dev/null && echo conda || echo apt)} in
     conda)
       # OpenSSL 3 is what other hosts have, so a study program still runs when it is copied.
-      conda_install libs cpp-httplib nlohmann_json fmt cli11 doctest eigen openssl=3 zlib
+      conda_install libs cpp-httplib nlohmann_json fmt cli11 doctest eigen libboost-headers \
+        openssl=3 zlib
       cmake_flags+=("-DCMAKE_PREFIX_PATH=$deps/libs")
       ;;
     apt)
       apt_install libcpp-httplib-dev nlohmann-json3-dev libfmt-dev libcli11-dev doctest-dev \
-        libeigen3-dev libssl-dev zlib1g-dev libbrotli-dev pkg-config
+        libeigen3-dev libboost-dev libssl-dev zlib1g-dev libbrotli-dev pkg-config
       cmake_flags+=(-DCMAKE_PREFIX_PATH=)
       ;;
     *) fail "TOURNEY_LIBRARIES is conda or apt, not $TOURNEY_LIBRARIES" ;;

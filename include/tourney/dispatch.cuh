@@ -10,7 +10,7 @@
 
 #include "tourney/family.cuh"
 #include "tourney/family/choice.hpp"
-#include "tourney/gpu/memory.cuh"
+#include "tourney/family/memory.cuh"
 
 namespace tourney {
 namespace detail {

@@ -4,7 +4,7 @@
 
 #include "tourney/family/family.hpp"
 #include "tourney/family/space.hpp"
-#include "tourney/gpu/launch.cuh"
-#include "tourney/gpu/noise.cuh"
-#include "tourney/gpu/tensors.cuh"
-#include "tourney/gpu/variants.cuh"
+#include "tourney/family/launch.cuh"
+#include "tourney/family/noise.cuh"
+#include "tourney/family/tensors.cuh"
+#include "tourney/family/variants.cuh"

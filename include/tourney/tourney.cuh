@@ -3,5 +3,5 @@
 // All that a study on a GPU needs.
 
 #include "tourney/family.cuh"
-#include "tourney/gpu/gpu.cuh"
+#include "tourney/study/gpu.cuh"
 #include "tourney/tourney.hpp"

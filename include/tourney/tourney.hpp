@@ -7,5 +7,5 @@
 #include "tourney/arms/labelled.hpp"
 #include "tourney/cli/study_main.hpp"
 #include "tourney/cli/tool_main.hpp"
-#include "tourney/cli/tuner.hpp"
+#include "tourney/tune/tuner.hpp"
 #include "tourney/version.hpp"

@@ -4,9 +4,9 @@
 #include "helpers/bowl.hpp"
 #include "helpers/command.hpp"
 #include "helpers/errors.hpp"
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/shards.hpp"
-#include "tourney/run/clock.hpp"
+#include "tourney/search/clock.hpp"
 #include "tourney/support/random.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "helpers/scripted_program.hpp"
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/campaign_folder.hpp"
 #include "tourney/support/json.hpp"
 

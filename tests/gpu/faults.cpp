@@ -2,7 +2,7 @@
 
 #include "helpers/command.hpp"
 #include "helpers/errors.hpp"
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 
 namespace {
 

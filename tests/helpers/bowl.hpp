@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tourney/landscape/landscape.hpp"
+#include "tourney/records/landscape.hpp"
 
 namespace testing {
 

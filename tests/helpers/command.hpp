@@ -10,7 +10,7 @@
 
 #include "helpers/temporary_folder.hpp"
 #include "tourney/support/files.hpp"
-#include "tourney/worker/process.hpp"
+#include "tourney/support/child_process.hpp"
 
 namespace testing {
 

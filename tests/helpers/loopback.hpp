@@ -15,8 +15,8 @@
 #include <thread>
 #include <vector>
 
-#include "tourney/http/client.hpp"
-#include "tourney/http/url.hpp"
+#include "tourney/support/http.hpp"
+#include "tourney/support/url.hpp"
 #include "tourney/support/descriptor.hpp"
 
 namespace testing {

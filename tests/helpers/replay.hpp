@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tourney/arms/arm.hpp"
-#include "tourney/landscape/landscape.hpp"
+#include "tourney/records/landscape.hpp"
 
 namespace testing {
 

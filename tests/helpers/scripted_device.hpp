@@ -11,7 +11,7 @@
 
 #include "helpers/toy_family.hpp"
 #include "tourney/study/study.hpp"
-#include "tourney/worker/channel.hpp"
+#include "tourney/support/channel.hpp"
 
 namespace testing {
 

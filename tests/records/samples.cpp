@@ -2,9 +2,9 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/scripted_program.hpp"
-#include "tourney/campaign/sweep.hpp"
+#include "tourney/measure/sweep.hpp"
 #include "tourney/records/campaign_folder.hpp"
-#include "tourney/tuning/store.hpp"
+#include "tourney/records/tuning_store.hpp"
 
 namespace {
 

@@ -11,7 +11,7 @@
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
 #include "helpers/temporary_folder.hpp"
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/records/record_store.hpp"
 #include "tourney/retrieval/reports.hpp"

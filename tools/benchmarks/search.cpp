@@ -10,7 +10,7 @@
 
 #include "tourney/arms/auto.hpp"
 #include "tourney/arms/lfbo.hpp"
-#include "tourney/landscape/landscape.hpp"
+#include "tourney/records/landscape.hpp"
 
 namespace {
 

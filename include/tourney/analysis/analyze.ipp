@@ -4,8 +4,8 @@
 #include "tourney/analysis/per_run_file.hpp"
 #include "tourney/analysis/tables.hpp"
 #include "tourney/records/campaign_folder.hpp"
-#include "tourney/report/report.hpp"
-#include "tourney/report/terminal.hpp"
+#include "tourney/analysis/report/report.hpp"
+#include "tourney/analysis/report/terminal.hpp"
 
 namespace tourney::detail {
 namespace analysis {

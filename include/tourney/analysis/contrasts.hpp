@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tourney/analysis/grid.hpp"
-#include "tourney/stats/effect.hpp"
+#include "tourney/analysis/effect.hpp"
 #include "tourney/support/parallel.hpp"
 
 namespace tourney::detail::analysis {

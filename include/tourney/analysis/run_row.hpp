@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tourney/records/run_record.hpp"
-#include "tourney/stats/averages.hpp"
+#include "tourney/support/averages.hpp"
 
 namespace tourney::detail::analysis {
 

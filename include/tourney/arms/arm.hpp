@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tourney/run/run.hpp"
+#include "tourney/search/run.hpp"
 
 namespace tourney {
 

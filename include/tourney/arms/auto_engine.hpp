@@ -14,7 +14,7 @@
 
 #include "tourney/arms/ranked_trials.hpp"
 #include "tourney/arms/seeds.hpp"
-#include "tourney/surrogates/gaussian_process.hpp"
+#include "tourney/arms/gaussian_process.hpp"
 
 namespace tourney::detail {
 

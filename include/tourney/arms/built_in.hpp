@@ -8,7 +8,7 @@
 #include "tourney/arms/rag_seeded.hpp"
 #include "tourney/arms/random.hpp"
 #include "tourney/arms/then.hpp"
-#include "tourney/llm/services.hpp"
+#include "tourney/arms/llm/services.hpp"
 #include "tourney/retrieval/nearest.hpp"
 
 namespace tourney::detail {

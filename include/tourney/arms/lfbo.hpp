@@ -6,7 +6,7 @@
 #include "tourney/arms/arm.hpp"
 #include "tourney/arms/lfbo_steps.hpp"
 #include "tourney/arms/seeds.hpp"
-#include "tourney/surrogates/random_forest.hpp"
+#include "tourney/arms/random_forest.hpp"
 
 namespace tourney {
 

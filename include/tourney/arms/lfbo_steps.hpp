@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tourney/arms/ranked_trials.hpp"
-#include "tourney/surrogates/surrogate.hpp"
+#include "tourney/arms/surrogate.hpp"
 
 namespace tourney::detail {
 

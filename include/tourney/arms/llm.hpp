@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "tourney/arms/arm.hpp"
-#include "tourney/llm/model_desk.hpp"
-#include "tourney/retrieval/retriever.hpp"
+#include "tourney/arms/llm/model_desk.hpp"
+#include "tourney/search/retriever.hpp"
 
 namespace tourney {
 

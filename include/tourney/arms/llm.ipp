@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "tourney/arms/llm.hpp"
-#include "tourney/llm/prompt.hpp"
-#include "tourney/llm/proposals.hpp"
+#include "tourney/arms/llm/prompt.hpp"
+#include "tourney/arms/llm/proposals.hpp"
 
 namespace tourney::detail {
 namespace llm_steps {

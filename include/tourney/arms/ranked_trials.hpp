@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tourney/run/run.hpp"
+#include "tourney/search/run.hpp"
 
 namespace tourney::detail {
 

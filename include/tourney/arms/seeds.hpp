@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "tourney/retrieval/retriever.hpp"
-#include "tourney/run/run.hpp"
+#include "tourney/search/retriever.hpp"
+#include "tourney/search/run.hpp"
 
 namespace tourney::detail {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "tourney/cli/model_flags.hpp"
-#include "tourney/llm/ask.hpp"
+#include "tourney/arms/llm/ask.hpp"
 
 namespace tourney::detail {
 

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "tourney/cli/sweep.hpp"
-#include "tourney/space/json.hpp"
+#include "tourney/search/space_json.hpp"
 #include "tourney/support/csv.hpp"
 
 namespace tourney::detail {

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "tourney/analysis/analyze.hpp"
-#include "tourney/campaign/campaign.hpp"
+#include "tourney/study/campaign.hpp"
 #include "tourney/cli/corpus_flags.hpp"
 #include "tourney/cli/model_flags.hpp"
-#include "tourney/cli/selection.hpp"
-#include "tourney/llm/model_desk.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/arms/llm/model_desk.hpp"
 #include "tourney/records/campaign_folder.hpp"
 
 // What `run`, `prompts` and `tourney replay` have in common: from flags and venues to a campaign.

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "tourney/cli/live.hpp"
-#include "tourney/space/json.hpp"
+#include "tourney/search/space_json.hpp"
 
 namespace tourney::detail {
 

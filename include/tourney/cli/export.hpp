@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "tourney/cli/live.hpp"
-#include "tourney/tuning/header_text.hpp"
-#include "tourney/tuning/store.hpp"
+#include "tourney/tune/header_text.hpp"
+#include "tourney/records/tuning_store.hpp"
 
 namespace tourney::detail {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "tourney/cli/selection.hpp"
-#include "tourney/space/json.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/search/space_json.hpp"
 
 namespace tourney::detail {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "tourney/cli/selection.hpp"
-#include "tourney/support/device_code.hpp"
-#include "tourney/worker/sampling.hpp"
-#include "tourney/worker/worker_evaluator.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/measure/code_digest.hpp"
+#include "tourney/measure/sampling.hpp"
+#include "tourney/measure/worker_evaluator.hpp"
 
 namespace tourney::detail {
 

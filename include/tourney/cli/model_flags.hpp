@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "tourney/llm/model_options.hpp"
+#include "tourney/arms/llm/model_options.hpp"
 
 namespace tourney::detail {
 

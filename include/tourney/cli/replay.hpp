@@ -4,7 +4,7 @@
 #include <limits>
 #include <memory>
 
-#include "tourney/campaign/replay.hpp"
+#include "tourney/study/replay.hpp"
 #include "tourney/cli/contest.hpp"
 
 namespace tourney::detail {

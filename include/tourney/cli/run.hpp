@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "tourney/campaign/replay.hpp"
+#include "tourney/study/replay.hpp"
 #include "tourney/cli/contest.hpp"
 #include "tourney/cli/live.hpp"
 

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "tourney/campaign/sweep.hpp"
+#include "tourney/measure/sweep.hpp"
 #include "tourney/cli/live.hpp"
-#include "tourney/run/causes.hpp"
+#include "tourney/search/causes.hpp"
 
 namespace tourney::detail {
 

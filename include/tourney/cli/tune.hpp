@@ -6,8 +6,8 @@
 #include "tourney/arms/auto.hpp"
 #include "tourney/cli/corpus_flags.hpp"
 #include "tourney/cli/live.hpp"
-#include "tourney/tuning/shape_list.hpp"
-#include "tourney/tuning/tune.hpp"
+#include "tourney/tune/shape_list.hpp"
+#include "tourney/tune/tune.hpp"
 
 namespace tourney::detail {
 

@@ -12,7 +12,7 @@
 #include "tourney/family/names.hpp"
 #include "tourney/family/shapes.hpp"
 #include "tourney/family/tables.hpp"
-#include "tourney/space/workload.hpp"
+#include "tourney/search/workload.hpp"
 
 namespace tourney::detail {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tourney/space/json.hpp"
+#include "tourney/search/space_json.hpp"
 #include "tourney/support/digest.hpp"
 #include "tourney/support/files.hpp"
 

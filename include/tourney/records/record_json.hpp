@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tourney/records/run_record.hpp"
-#include "tourney/run/json.hpp"
+#include "tourney/search/measurement_json.hpp"
 
 namespace tourney::detail {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "tourney/run/measurement.hpp"
-#include "tourney/run/notes.hpp"
-#include "tourney/space/workload.hpp"
+#include "tourney/search/measurement.hpp"
+#include "tourney/search/notes.hpp"
+#include "tourney/search/workload.hpp"
 
 namespace tourney::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/landscape/landscape.hpp"
+#include "tourney/records/landscape.hpp"
 #include "tourney/records/run_record.hpp"
 #include "tourney/retrieval/identity.hpp"
 #include "tourney/retrieval/mapping.hpp"

@@ -13,7 +13,7 @@
 #include "tourney/retrieval/contents.hpp"
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/ranking.hpp"
-#include "tourney/retrieval/retriever.hpp"
+#include "tourney/search/retriever.hpp"
 #include "tourney/support/entry.hpp"
 
 namespace tourney::detail {

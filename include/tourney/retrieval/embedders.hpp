@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "tourney/http/environment.hpp"
+#include "tourney/support/environment.hpp"
 #include "tourney/retrieval/remote_embedder.hpp"
 #include "tourney/retrieval/token_embedder.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "tourney/retrieval/contents.hpp"
 #include "tourney/retrieval/ranking.hpp"
-#include "tourney/space/workload.hpp"
+#include "tourney/search/workload.hpp"
 #include "tourney/support/digest.hpp"
 #include "tourney/support/json.hpp"
 

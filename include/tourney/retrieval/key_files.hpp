@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "tourney/http/environment.hpp"
+#include "tourney/support/environment.hpp"
 #include "tourney/retrieval/corpus_folder.hpp"
 #include "tourney/retrieval/signing.hpp"
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tourney/retrieval/contents.hpp"
-#include "tourney/retrieval/retriever.hpp"
-#include "tourney/space/json.hpp"
+#include "tourney/search/retriever.hpp"
+#include "tourney/search/space_json.hpp"
 
 namespace tourney::detail {
 

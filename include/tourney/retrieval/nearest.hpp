@@ -5,7 +5,7 @@
 
 #include "tourney/arms/arm.hpp"
 #include "tourney/retrieval/corpus.hpp"
-#include "tourney/retrieval/retriever.hpp"
+#include "tourney/search/retriever.hpp"
 
 namespace tourney {
 

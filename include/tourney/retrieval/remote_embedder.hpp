@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/http/client.hpp"
+#include "tourney/support/http.hpp"
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
 #include "tourney/support/json.hpp"

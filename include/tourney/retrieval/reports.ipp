@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/retrieval/corpus_folder.hpp"
 #include "tourney/retrieval/mapping.hpp"
 #include "tourney/retrieval/reports.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "tourney/landscape/file.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/campaign_folder.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/retrieval/builder.hpp"

@@ -8,7 +8,7 @@
 
 #include "tourney/arms/arm.hpp"
 #include "tourney/family/describe.hpp"
-#include "tourney/worker/server.hpp"
+#include "tourney/measure/server.hpp"
 
 namespace tourney::detail {
 

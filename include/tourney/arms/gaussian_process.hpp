@@ -1,0 +1,178 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "tourney/support/random.hpp"
+#include "tourney/arms/knob_features.hpp"
+#include "tourney/arms/trends.hpp"
+
+namespace tourney::detail {
+
+struct process_settings {
+  feature_weights weights{};
+  float noise = 0.04F;  ///< The typical share of the variance that no feature explains.
+  float weight_spread =
+      1.2F;               ///< The prior deviation of the logarithm of a weight, or of the noise.
+  int prior_configs = 4;  ///< How many results the belief in a variance of 1 is worth.
+  int sampler_steps = 20;
+};
+
+/// Regression on configs, with a rational quadratic kernel over weighted features. A few dozen
+/// results cannot pin the weights down, and their best fit is overconfident. So they are drawn from
+/// their posterior, by a Metropolis chain that moves on with every fit.
+class gaussian_process {
+ public:
+  struct prediction {
+    Eigen::ArrayXf mean;
+    Eigen::ArrayXf deviation;
+  };
+
+  gaussian_process(search_space const& space, std::vector<score_trend> trends,
+                   process_settings const& settings)
+      : space_(space),
+        settings_(settings),
+        features_(features_of(space, settings.weights)),
+        trends_(std::move(trends)),
+        noise_(settings.noise) {
+    for (auto const& feature : features_) weights_.push_back(feature.typical_weight);
+  }
+
+  /// `scores` should have a mean of 0 and a variance of 1.
+  void fit(std::span<config const> ids, Eigen::VectorXf const& scores, random_stream& random) {
+    known_ = encode(ids);
+    residuals_ = scores - known_.expected;
+    offset_ = residuals_.mean();
+    residuals_.array() -= offset_;
+    trend_covariance_ = trend_covariance(known_);
+    Eigen::MatrixXf distances = distances_to_known(known_);
+    posterior_ = condition(distances, noise_);
+    for (int step = 0; step < settings_.sampler_steps; ++step) resample_one(distances, random);
+  }
+
+  [[nodiscard]] prediction predict(std::span<config const> ids) const {
+    points const asked = encode(ids);
+    Eigen::MatrixXf cross = correlation(distances_to_known(asked)) + trend_covariance(asked);
+    posterior_.factor.matrixU().solveInPlace<Eigen::OnTheRight>(cross);
+    Eigen::ArrayXf const unexplained =
+        1 + (asked.loadings.rowwise().squaredNorm() - cross.rowwise().squaredNorm()).array();
+    return {(asked.expected + cross.lazyProduct(posterior_.whitened)).array() + offset_,
+            (unexplained.max(1e-6F) * posterior_.variance).sqrt()};
+  }
+
+ private:
+  /// Configs as rows.
+  struct points {
+    Eigen::MatrixXf coordinates;  ///< A column per feature.
+    Eigen::MatrixXf loadings;     ///< A column per trend, scaled by its doubt; one for the mean.
+    Eigen::VectorXf expected;     ///< The score that the trends predict.
+  };
+
+  struct posterior {
+    Eigen::LLT<Eigen::MatrixXf> factor;
+    Eigen::VectorXf whitened;
+    float variance = 1;
+    float log_evidence = 0;
+  };
+
+  [[nodiscard]] points encode(std::span<config const> ids) const {
+    auto const rows = std::ssize(ids);
+    points made{Eigen::MatrixXf(rows, std::ssize(features_)),
+                Eigen::MatrixXf::Ones(rows, std::ssize(trends_) + 1), Eigen::VectorXf::Zero(rows)};
+    for (Eigen::Index row = 0; row < rows; ++row) {
+      auto const levels = space_.levels(ids[row]);
+      for (Eigen::Index at = 0; at < std::ssize(features_); ++at) {
+        made.coordinates(row, at) = features_[at].coordinates[levels[features_[at].knob]];
+      }
+      for (Eigen::Index at = 0; at < std::ssize(trends_); ++at) {
+        float const sum = trends_[at].sum(levels);
+        made.expected[row] += trends_[at].slope.mean * sum;
+        made.loadings(row, at) = trends_[at].slope.deviation * sum;
+      }
+    }
+    return made;
+  }
+
+  void add_distance(Eigen::MatrixXf& distances, points const& from, Eigen::Index feature,
+                    float weight) const {
+    for (Eigen::Index to = 0; to < distances.cols(); ++to) {
+      float const there = known_.coordinates(to, feature);
+      distances.col(to).array() +=
+          weight * (from.coordinates.col(feature).array() - there).square().min(1.0F);
+    }
+  }
+
+  [[nodiscard]] Eigen::MatrixXf distances_to_known(points const& from) const {
+    Eigen::MatrixXf distances = Eigen::MatrixXf::Zero(from.expected.size(), residuals_.size());
+    for (Eigen::Index at = 0; at < std::ssize(features_); ++at) {
+      add_distance(distances, from, at, weights_[at]);
+    }
+    return distances;
+  }
+
+  static Eigen::MatrixXf correlation(Eigen::MatrixXf const& distances) {
+    return (1 + distances.array()).inverse();
+  }
+
+  [[nodiscard]] Eigen::MatrixXf trend_covariance(points const& from) const {
+    return from.loadings * known_.loadings.transpose();
+  }
+
+  /// The overall variance is integrated out, under an inverse gamma prior.
+  [[nodiscard]] posterior condition(Eigen::MatrixXf const& distances, float noise) const {
+    constexpr float jitter = 1e-3F;  // Keeps the matrix positive definite in single precision.
+    Eigen::MatrixXf covariance = correlation(distances) + trend_covariance_;
+    covariance.diagonal().array() += noise + jitter;
+    posterior made{Eigen::LLT<Eigen::MatrixXf>(covariance), {}};
+    made.whitened = made.factor.matrixL().solve(residuals_);
+    auto const imagined = static_cast<float>(settings_.prior_configs);
+    float const count = static_cast<float>(residuals_.size()) + imagined;
+    made.variance = (made.whitened.squaredNorm() + imagined) / count;
+    made.log_evidence = -count / 2 * std::log(made.variance);
+    for (float const pivot : made.factor.matrixLLT().diagonal())
+      made.log_evidence -= std::log(pivot);
+    return made;
+  }
+
+  /// Proposes one weight, or the noise, from its log-normal prior.
+  void resample_one(Eigen::MatrixXf& distances, random_stream& random) {
+    double const radius = std::sqrt(-2 * std::log(1 - random.uniform()));
+    auto const factor = static_cast<float>(std::exp(
+        settings_.weight_spread * radius * std::cos(2 * std::numbers::pi * random.uniform())));
+    std::size_t const at = random.below(features_.size() + 1);
+    bool const is_noise = at == features_.size();
+    float& current = is_noise ? noise_ : weights_[at];
+    float const proposed = factor * (is_noise ? settings_.noise : features_[at].typical_weight);
+    Eigen::MatrixXf moved = distances;
+    if (!is_noise) add_distance(moved, known_, static_cast<Eigen::Index>(at), proposed - current);
+    posterior candidate = condition(moved, is_noise ? proposed : noise_);
+    if (random.uniform() < std::exp(candidate.log_evidence - posterior_.log_evidence)) {
+      current = proposed;
+      distances = std::move(moved);
+      posterior_ = std::move(candidate);
+    }
+  }
+
+  search_space const& space_;
+  process_settings settings_;
+  std::vector<knob_feature> features_;
+  std::vector<score_trend> trends_;
+  std::vector<float> weights_;
+  float noise_;
+
+  points known_;
+  Eigen::VectorXf residuals_;
+  float offset_ = 0;
+  Eigen::MatrixXf trend_covariance_;
+  posterior posterior_;
+};
+
+}  // namespace tourney::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "tourney/family/describe.hpp"
+#include "tourney/measure/gpu/problem.cuh"
+#include "tourney/family/variants.cuh"
+
+namespace tourney::detail {
+
+/// A family on one shape and its tensors, without its type.
+struct bound_family {
+  tolerance bounds;
+  std::function<launcher(std::span<level const>, scratch&)> prepare;
+  std::string peer_name;
+  std::function<launcher(scratch&)> prepare_peer;
+};
+
+/// Reads and writes `bytes` in all.
+inline launcher device_copy(std::size_t bytes, scratch& memory) {
+  auto const* const from = memory.take<char>(bytes / 2);
+  auto* const to = memory.take<char>(bytes / 2);
+  return [=](cudaStream_t stream) {
+    check_cuda(cudaMemcpyAsync(to, from, bytes / 2, cudaMemcpyDeviceToDevice, stream), "copying");
+  };
+}
+
+/// Fills `data` with the workload's inputs and true results.
+template <class Tag>
+bound_family bind_family(std::string const& workload_id, problem& data) {
+  auto const size = parse_shape<Tag>(workload_id);
+  typename family<Tag>::buffers const buffers = family<Tag>::declare(size, data);
+  data.seal_inputs();
+  family<Tag>::reference(size, buffers, data);
+  data.seal_results();
+
+  bound_family bound{
+      family<Tag>::tolerance,
+      [size, buffers, variants = compiled_variants<Tag>()](std::span<level const> levels,
+                                                           scratch& memory) {
+        auto const [variant, options] = decode_levels<Tag>(levels);
+        return variants[variant](size, options, buffers, memory);
+      },
+      "device copy",
+      [bytes = data.total_bytes()](scratch& memory) { return device_copy(bytes, memory); }};
+  if constexpr (requires { peer<Tag>::name; }) {
+    bound.peer_name = peer<Tag>::name;
+    bound.prepare_peer = [size, buffers](scratch& memory) {
+      return peer<Tag>::prepare(size, buffers, memory);
+    };
+  }
+  return bound;
+}
+
+}  // namespace tourney::detail

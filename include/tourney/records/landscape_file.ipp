@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "tourney/records/entry_stream.hpp"
+#include "tourney/records/landscape_file.hpp"
+#include "tourney/records/kernel_tuner_cache.hpp"
+#include "tourney/records/own_landscape.hpp"
+#include "tourney/records/t4_results.hpp"
+
+namespace tourney::detail {
+
+inline landscape decode_landscape(results_text const& file, std::string const& id) {
+  json const& head = file.head();
+  if (head.contains(own_landscape_key)) return read_own_landscape(file);
+  if (head.contains("cache") && head.contains("tune_params_keys")) return read_cache(file, id);
+  if (head.contains("results") && head["results"].is_array()) return read_t4(file, id);
+  throw error("it is in another format: neither a Kernel Tuner cache nor T4 results");
+}
+
+TOURNEY_ENTRY landscape read_landscape(fs::path const& path) {
+  constexpr std::size_t max_bytes = 512 * mebibyte;
+  std::string bytes = read_file(path, max_bytes);
+  std::string const name = path.filename().string();
+  auto const refusal = [&](std::string_view cause) {
+    return error(fmt::format("cannot read the landscape {}: {}", path.string(), cause));
+  };
+  try {
+    auto recorded =
+        decode_landscape(results_text(std::move(bytes)), name.substr(0, name.find('.', 1)));
+    if (recorded.optimum()) return recorded;
+    throw error(
+        fmt::format("it has no good config among the {} that it lists", recorded.results.size()));
+  } catch (error const& failure) {
+    throw refusal(failure.what());
+  } catch (json::exception const& failure) {
+    throw refusal(fmt::format("it is damaged, or in another format: {}", cause_of(failure)));
+  }
+}
+
+TOURNEY_ENTRY void write_landscape(fs::path const& path, landscape const& recorded) {
+  publish(path, own_landscape_text(recorded));
+}
+
+}  // namespace tourney::detail

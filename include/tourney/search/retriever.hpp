@@ -1,0 +1,44 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <vector>
+
+#include "tourney/search/workload.hpp"
+
+namespace tourney {
+
+/// A past result, as a config of the workload that asked.
+struct hint {
+  config id = 0;
+  double us = 0;        ///< On the neighbour's shape and GPU.
+  bool mapped = false;  ///< The original is not valid here, and this is the nearest that is.
+};
+
+/// A workload like the one that asked, with its best results, fastest first.
+struct neighbour {
+  std::string id;
+  std::string gpu;
+  double similarity = 0;
+  double shape_distance = 0;
+  std::vector<hint> hints;
+};
+
+struct retrieval {
+  int tier = 2;                       ///< 0: the same workload. 1: similar ones. 2: a miss.
+  std::vector<neighbour> neighbours;  ///< Nearest first.
+};
+
+/// Finds past results for an arm. Threads call `lookup` at once, and it must give the same answer
+/// each time. `describe` names its settings for the manifest. See docs/retrieval.md.
+template <class Retriever>
+concept retriever = std::semiregular<Retriever> &&
+    requires(Retriever const finder, workload const& subject) {
+  { finder.lookup(subject) } -> std::same_as<retrieval>;
+  { finder.describe() } -> std::convertible_to<std::string>;
+};
+
+/// In place of a retriever, for an arm that uses none.
+struct no_retrieval {};
+
+}  // namespace tourney

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tourney/arms/arm.hpp"
+#include "tourney/support/files.hpp"
+
+namespace tourney::detail {
+
+/// An arm that has been set up.
+struct entrant {
+  std::string name;
+  std::uint64_t salt = 0;
+  std::function<void(run&)> search;
+};
+
+/// A workload and the way to measure it.
+struct venue {
+  workload subject;
+  std::shared_ptr<evaluator> measurer;
+  std::optional<double> optimum_us{};
+  bool has_costs = true;
+};
+
+struct campaign {
+  static constexpr std::uint64_t first_seed = 1000;
+  static constexpr std::size_t max_runs = 1'000'000;
+  static constexpr int max_attempts = 100'000;
+
+  std::vector<venue> venues;
+  std::vector<entrant> entrants;
+  budget limits;
+  int repetitions = 5;
+  timekeeping time = timekeeping::replayed;
+  /// Those that only the caller knows: arm settings, models, the timing policy, the toolkit.
+  std::map<std::string, std::string> controls;
+};
+
+/// How one process takes part in a campaign. None of this changes a result.
+struct sitting {
+  std::size_t shard = 0;  ///< It runs the blocks whose number is `shard` modulo `shards`.
+  std::size_t shards = 1;
+  unsigned threads = 0;  ///< Of a replay; 0 is all cores.
+  bool retry_failed = false;
+};
+
+/// Takes a campaign's folder for as long as the result lives. A new folder gets the manifest; one
+/// made under other controls is refused, and the message names them.
+[[nodiscard]] TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan,
+                                                             fs::path const& folder);
+
+/// Does the runs that a claimed folder still lacks.
+TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part);
+
+}  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/study/campaign.ipp"
+#endif

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tourney/measure/gpu/cuda_device.cuh"
+#include "tourney/measure/gpu/energy.cuh"
+#include "tourney/study/study.hpp"
+
+namespace tourney {
+
+/// The GPU evaluator, with objectives that `tune --objective` may minimise in place of time. Each
+/// has a `name`, a `unit`, and `static double sample(launcher const&, cudaStream_t)`.
+template <class... Objectives>
+struct gpu_with {
+  /// For the engine; not a stable interface.
+  template <class... Tags>
+  static void attach(detail::study_definition& definition) {
+    definition.families = {detail::erase_family<Tags>(built<Tags>())...};
+    (definition.units.emplace(Objectives::name, Objectives::unit), ...);
+    definition.make_device = [] {
+      using binders = std::map<std::string, detail::cuda_device::binder>;
+      return std::make_unique<detail::cuda_device>(
+          binders{{std::string(detail::pattern_of<Tags>.family()), &detail::bind_family<Tags>}...},
+          detail::cuda_device::objectives{{Objectives::name, &Objectives::sample}...});
+    };
+  }
+
+ private:
+  template <class Tag>
+  static std::vector<bool> built() {
+    auto const variants = detail::compiled_variants<Tag>();
+    return {variants.begin(), variants.end()};
+  }
+};
+
+struct gpu : gpu_with<energy> {};
+
+}  // namespace tourney

@@ -1,0 +1,110 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+#include <vector>
+
+#include "tourney/family/describe.hpp"
+#include "tourney/tune/thinning.hpp"
+
+// Names in the code come from the study's own compiled families. Text from a stored file appears
+// only inside an escaped literal.
+
+namespace tourney::detail {
+
+inline std::string cpp_string(std::string_view text) {
+  std::string literal = "\"";
+  for (unsigned char const byte : text) {
+    bool const plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
+    literal += plain ? std::string(1, char(byte)) : fmt::format("\\{:03o}", byte);
+  }
+  return literal + '"';
+}
+
+inline std::string cpp_identifier(std::string name) {
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "_" + name : name;
+}
+
+/// A config's variant or options as designated initializers, which must be in field order.
+inline std::string cpp_initializer(any_family const& kind, assignment const& shape, bool compiled) {
+  auto const& space = shape.subject.space;
+  std::vector<std::pair<std::ptrdiff_t, std::string>> fields;
+  for (std::size_t at = 0; at < space.knobs().size(); ++at) {
+    knob_info const& knob = space.knobs()[at];
+    if (knob.compiled != compiled) continue;
+    knob_value const& value = space.value(shape.id, at);
+    std::string const scope =
+        value.is == knob_value::kind::name
+            ? fmt::format("decltype(family::{}::{})::", compiled ? "variant" : "options", knob.name)
+            : "";
+    fields.emplace_back(kind.field_offsets[at],
+                        fmt::format(".{} = {}{}", knob.name, scope, value.text));
+  }
+  std::sort(fields.begin(), fields.end());
+  std::string text;
+  for (auto const& field : fields) text += (text.empty() ? "" : ", ") + field.second;
+  return '{' + text + '}';
+}
+
+/// The definition of `NAME_table`, and of `NAME` as its dispatcher.
+inline std::string cpp_table(any_family const& kind, std::vector<assignment> const& shapes,
+                             std::string const& objective) {
+  auto const variants = variants_in(shapes);
+  std::string compiled;
+  std::string rows;
+  std::size_t written = 0;
+  for (auto const& shape : shapes) {
+    std::size_t const variant =
+        std::find(variants.begin(), variants.end(), shape.subject.space.variant_of(shape.id)) -
+        variants.begin();
+    if (variant == written) {
+      compiled += fmt::format("      {},\n", cpp_initializer(kind, shape, true));
+      ++written;
+    }
+    std::vector<long long> sides;
+    for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
+    rows += fmt::format("      {{{{{}}}, {}, {}}},\n", fmt::join(sides, ", "), variant,
+                        cpp_initializer(kind, shape, false));
+  }
+  return fmt::format(R"(
+struct {0}_table {{
+  using tag = ::{1};
+  using family = ::tourney::family<tag>;
+  static constexpr char const* gpu = {2};
+  static constexpr char const* objective = {3};
+  static constexpr family::variant variants[] = {{
+{4}  }};
+  // Each tuned shape, the position of its variant above, and its options.
+  static constexpr ::tourney::tuned_shape<tag> shapes[] = {{
+{5}  }};
+}};
+using {0} = ::tourney::dispatch<{0}_table>;
+)",
+                     cpp_identifier(kind.name), kind.tag_name, cpp_string(shapes[0].subject.gpu),
+                     cpp_string(objective), compiled, rows);
+}
+
+inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,
+                              std::string const& tables) {
+  std::string text =
+      "// Written by a tourney study's `export` command. Tune and export again to change it.\n"
+      "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
+  for (auto const& path : includes) {
+    if (path.empty() || path.find_first_of("\"\n\r") != std::string::npos) {
+      throw error(fmt::format("{} cannot be a header's name", cpp_string(path)));
+    }
+    text += fmt::format("#include \"{}\"\n", path);
+  }
+  if (scope != cpp_identifier(scope)) throw error("--namespace takes one C++ identifier");
+  return text + fmt::format("\nnamespace {0} {{\n{1}\n}}  // namespace {0}\n", scope, tables);
+}
+
+}  // namespace tourney::detail

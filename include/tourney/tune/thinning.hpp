@@ -1,0 +1,96 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "tourney/search/evaluator.hpp"
+#include "tourney/support/json.hpp"
+#include "tourney/tune/fewest_variants.hpp"
+
+namespace tourney::detail {
+
+/// A tuned shape and the config that its dispatch header gives it.
+struct assignment {
+  workload subject;
+  config id = 0;
+  double loss = 1;  ///< Its cost, as a multiple of the best that any winner's variant has there.
+};
+
+/// The different variants that the assignments use, in order of first use.
+inline std::vector<std::vector<level>> variants_in(std::vector<assignment> const& shapes) {
+  std::vector<std::vector<level>> variants;
+  for (auto const& shape : shapes) {
+    auto variant = shape.subject.space.variant_of(shape.id);
+    if (std::find(variants.begin(), variants.end(), variant) == variants.end()) {
+      variants.push_back(std::move(variant));
+    }
+  }
+  return variants;
+}
+
+/// For each winner's variant, its configs on `target` whose options are nearest to that winner's
+/// and to the target's own.
+inline std::vector<config> stand_ins(assignment const& target, std::vector<assignment> const& all) {
+  constexpr std::size_t nearest = 3;
+  auto const& space = target.subject.space;
+  std::vector<config> ids;
+  for (auto const& other : all) {
+    auto const variant = other.subject.space.variant_of(other.id);
+    std::vector<config> able;
+    for (config id = 0; id < space.size(); ++id) {
+      if (space.variant_of(id) == variant) able.push_back(id);
+    }
+    for (auto const wanted : {other.subject.space.levels(other.id), space.levels(target.id)}) {
+      std::stable_sort(able.begin(), able.end(), [&](config a, config b) {
+        return space.steps(a, wanted) < space.steps(b, wanted);
+      });
+      for (config const id : std::span(able).first(std::min(nearest, able.size()))) {
+        if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
+      }
+    }
+  }
+  return ids;
+}
+
+/// Times every winner's variant on every shape of one family, and reassigns the shapes to the
+/// `most` variants that lose the least.
+inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, evaluator& measurer) {
+  constexpr double unable = std::numeric_limits<double>::infinity();
+  auto const variants = variants_in(shapes);
+  cost_table cost(shapes.size(), std::vector(variants.size(), unable));
+  std::vector best(shapes.size(), std::vector<config>(variants.size()));
+  for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
+    workload const& subject = shapes[shape].subject;
+    auto const ids = stand_ins(shapes[shape], shapes);
+    measurer.open(subject);
+    auto const results = measurer.compare(subject, ids);
+    for (std::size_t at = 0; at < ids.size(); ++at) {
+      auto const variant =
+          std::find(variants.begin(), variants.end(), subject.space.variant_of(ids[at])) -
+          variants.begin();
+      if (!results[at].ok() || results[at].us >= cost[shape][variant]) continue;
+      cost[shape][variant] = results[at].us;
+      best[shape][variant] = ids[at];
+    }
+  }
+
+  auto const kept = choose_variants(cost, most);
+  for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
+    auto const& costs = cost[shape];
+    std::size_t const variant =
+        *std::min_element(kept.begin(), kept.end(),
+                          [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; });
+    if (costs[variant] == unable) {
+      throw error(fmt::format("{} variants leave {} without a config; raise --max-variants", most,
+                              shapes[shape].subject.id));
+    }
+    shapes[shape].id = best[shape][variant];
+    shapes[shape].loss = costs[variant] / *std::min_element(costs.begin(), costs.end());
+  }
+}
+
+}  // namespace tourney::detail

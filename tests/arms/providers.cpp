@@ -1,0 +1,378 @@
+#include <doctest/doctest.h>
+#include <openssl/rsa.h>
+
+#include "helpers/errors.hpp"
+#include "helpers/loopback.hpp"
+#include "helpers/temporary_folder.hpp"
+#include "tourney/arms/llm/ask.hpp"
+#include "tourney/arms/llm/line_files.hpp"
+#include "tourney/arms/llm/model_desk.hpp"
+#include "tourney/arms/llm/routes.hpp"
+#include "tourney/arms/llm/services.hpp"
+#include "tourney/search/run.hpp"
+
+using namespace tourney;
+using namespace tourney::detail;
+using testing::canned;
+using testing::error_of;
+using testing::loopback;
+
+namespace {
+
+using script = std::vector<canned>;
+using variables = std::map<std::string, std::string>;
+
+model_request const greeting{
+    "hello", R"({"type":"object","properties":{"configs":{"type":"array","minItems":15}}})"};
+
+std::string message(std::string const& stop = "end_turn") {
+  return R"({"type":"message","role":"assistant","model":"served","stop_reason":")" + stop + R"(",
+    "content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"h"},
+               {"type":"text","text":"i"}],
+    "usage":{"input_tokens":4,"cache_read_input_tokens":6,"cache_creation_input_tokens":null,
+             "output_tokens":3}})";
+}
+
+std::string completion(std::string const& finish = "stop",
+                       std::string const& fields = R"("content":"hi","refusal":null)") {
+  return R"({"object":"chat.completion","model":"served","choices":[{"finish_reason":")" + finish +
+         R"(","message":{)" + fields + R"(}}],"usage":{"prompt_tokens":10,"completion_tokens":3}})";
+}
+
+std::string response(std::string const& status = R"("completed")",
+                     std::string const& part = R"("type":"output_text","text":"hi")") {
+  return R"({"object":"response","model":"served","status":)" + status + R"(,"output":[
+    {"type":"reasoning","summary":[]},
+    {"type":"message","phase":"commentary","content":[{"type":"output_text","text":"so"}]},
+    {"type":"message","content":[{)" +
+         part + R"(}]}],"usage":{"input_tokens":10,"output_tokens":3}})";
+}
+
+variables const keys{{"ANTHROPIC_API_KEY", "anthropic-key\n"},
+                     {"OPENAI_API_KEY", "openai-key"},
+                     {"OPENAI_ORG_ID", "org"},
+                     {"ANTHROPIC_VERTEX_PROJECT_ID", "p"},
+                     {"CLOUDSDK_AUTH_ACCESS_TOKEN", "google-key"},
+                     {"AWS_REGION", "us-east-1"},
+                     {"AWS_BEARER_TOKEN_BEDROCK", "amazon-key"},
+                     {"VLLM_API_KEY", "local-key"}};
+
+/// Options that see only these variables, and never sleep.
+model_options isolated(variables const& set = keys) {
+  model_options options;
+  options.http.variables = testing::only(set);
+  options.http.sleep = [](double) {};
+  return options;
+}
+
+/// A provider's stand-in, over TLS.
+struct stand_in {
+  explicit stand_in(script const& answers, variables const& set = keys)
+      : options(isolated(set)), server(answers, {testing::make_identity(folder / "server.pem")}) {
+    options.base_url = server.url();
+    options.http.ca_bundle = folder / "server.pem";
+  }
+
+  [[nodiscard]] model_reply ask(std::string_view name) const {
+    return connect_service({name, "m@1:0"}, options).ask(greeting);
+  }
+  [[nodiscard]] std::string failure(std::string_view name) const {
+    return error_of([&] { return ask(name); });
+  }
+  [[nodiscard]] std::string header(char const* name) const {
+    return server.seen().back().headers[name];
+  }
+
+  testing::temporary_folder folder;
+  model_options options;
+  loopback server;
+};
+
+struct documented {
+  std::string provider, line, key_header, key, body, answer, refusal;
+};
+
+std::vector<documented> documented_wires() {
+  std::string const turn = R"("messages":[{"role":"user","content":"hello"}])";
+  std::string const claude_body = turn + R"(,"max_tokens":8192,"thinking":{"type":"adaptive"},
+    "output_config":{"effort":"low","format":{"type":"json_schema",
+      "schema":{"type":"object","properties":{"configs":{"type":"array"}}}}}})";
+  auto const strict = R"("name":"configs","strict":true,"schema":)" + greeting.schema;
+  auto const chat_body = turn + R"(,"model":"m@1:0","max_completion_tokens":8192,
+    "reasoning_effort":"low","response_format":{"type":"json_schema","json_schema":{)" +
+                         strict + "}}}";
+  std::string const openai_refusal = R"({"error":{"message":"no openai-key","code":null}})";
+  return {
+      {"anthropic", "POST /v1/messages", "x-api-key", "anthropic-key",
+       R"({"model":"m@1:0",)" + claude_body, message(),
+       R"({"type":"error","error":{"type":"authentication_error","message":"no anthropic-key"}})"},
+      {"vertex",
+       "POST /v1/projects/p/locations/global/publishers/anthropic/models/m@1%3A0:rawPredict",
+       "authorization", "Bearer google-key",
+       R"({"anthropic_version":"vertex-2023-10-16",)" + claude_body, message(),
+       R"([{"error":{"code":401,"message":"no google-key","status":"UNAUTHENTICATED"}}])"},
+      {"bedrock", "POST /model/m%401:0/invoke", "authorization", "Bearer amazon-key",
+       R"({"anthropic_version":"bedrock-2023-05-31",)" + claude_body, message(),
+       R"({"Message":"no amazon-key"})"},
+      {"openai-chat", "POST /v1/chat/completions", "authorization", "Bearer openai-key",
+       "{" + chat_body, completion(), openai_refusal},
+      {"openai-responses", "POST /v1/responses", "authorization", "Bearer openai-key",
+       R"({"model":"m@1:0","input":"hello","store":false,"max_output_tokens":8192,
+         "reasoning":{"effort":"low"},"text":{"format":{"type":"json_schema",)" +
+           strict + "}}}",
+       response(), openai_refusal},
+      {"local", "POST /v1/chat/completions", "authorization", "Bearer local-key",
+       R"({"max_tokens":8192,)" + chat_body, completion(), R"({"error":"no local-key"})"}};
+}
+
+std::string from_base64url(std::string text) {
+  auto const size = text.size() * 3 / 4;
+  std::replace(text.begin(), text.end(), '-', '+');
+  std::replace(text.begin(), text.end(), '_', '/');
+  text.append((4 - text.size() % 4) % 4, '=');
+  std::vector<unsigned char> bytes(text.size());
+  EVP_DecodeBlock(bytes.data(), reinterpret_cast<unsigned char const*>(text.data()),
+                  static_cast<int>(text.size()));
+  return {bytes.begin(), bytes.begin() + size};
+}
+
+}  // namespace
+
+TEST_SUITE("arms") {
+  TEST_CASE("each provider is spoken to in its documented format, over TLS") {
+    for (auto const& expected : documented_wires()) {
+      INFO(expected.provider);
+      stand_in host({{429},
+                     {.how = canned::manner::dropped},
+                     {200, expected.answer},
+                     {401, expected.refusal},
+                     {200, "<html>"},
+                     {200, "{}"},
+                     {503}});
+      host.options.effort = "low";
+      host.options.headers = {"X-Team: kernels"};
+      auto const reply = host.ask(expected.provider);
+      CHECK(reply.text == "hi");
+      CHECK(reply.model == "served");
+      CHECK(reply.stop == stop_reason::done);
+      CHECK(reply.input_tokens == 10);
+      CHECK(reply.output_tokens == 3);
+      auto const seen = host.server.seen().at(2);
+      CHECK(seen.line == expected.line);
+      CHECK(nlohmann::json::parse(seen.body) == nlohmann::json::parse(expected.body));
+      CHECK(host.header(expected.key_header.c_str()) == expected.key);
+      CHECK(seen.headers.contains("x-api-key") != seen.headers.contains("authorization"));
+      CHECK(host.header("x-team") == "kernels");
+      if (expected.provider == "anthropic") CHECK(host.header("anthropic-version") == "2023-06-01");
+      CHECK(seen.headers.contains("openai-organization") ==
+            expected.provider.starts_with("openai"));
+
+      CHECK_MENTIONS(host.failure(expected.provider), ": no ***; check the key");
+      CHECK_MENTIONS(host.failure(expected.provider), "not valid JSON");
+      CHECK_MENTIONS(host.failure(expected.provider), "is damaged");
+      CHECK_MENTIONS(host.failure(expected.provider), "failed 3 times: HTTP 503");
+      host.options.http.ca_bundle.clear();
+      CHECK_MENTIONS(host.failure(expected.provider), "certificate is not trusted");
+      CHECK(host.server.seen().size() == 9);
+    }
+  }
+
+  TEST_CASE("truncation and refusal come with status 200") {
+    auto const stop_of = [](char const* name, std::string const& body) {
+      return stand_in({{200, body}}).ask(name).stop;
+    };
+    auto const incomplete = [](std::string const& reason) {
+      return response(R"("incomplete","incomplete_details":{"reason":")" + reason + "\"}");
+    };
+    using enum stop_reason;
+    CHECK(stop_of("anthropic", message("max_tokens")) == truncated);
+    CHECK(stop_of("anthropic", message("model_context_window_exceeded")) == truncated);
+    CHECK(stop_of("anthropic", R"({"stop_reason":"refusal","content":[],"usage":null})") ==
+          refused);
+    CHECK(stop_of("local", completion("length", R"("content":null,"reasoning":"hm")")) ==
+          truncated);
+    CHECK(stop_of("openai-chat", completion("content_filter")) == refused);
+    CHECK(stop_of("openai-chat", completion("stop", R"("refusal":"no")")) == refused);
+    CHECK(stop_of("openai-responses", incomplete("max_output_tokens")) == truncated);
+    CHECK(stop_of("openai-responses", incomplete("content_filter")) == refused);
+    CHECK(stop_of("openai-responses",
+                  response(R"("completed")", R"("type":"refusal","refusal":"no")")) == refused);
+    stand_in const failing({{200, response(R"("failed","error":{"message":"broke"})")}});
+    CHECK_MENTIONS(failing.failure("openai-responses"), "broke");
+    CHECK_FALSE(stand_in({{200, R"({"choices":[{"message":{}}]})"}}).ask("local").input_tokens);
+  }
+
+  TEST_CASE("a refused schema is not dropped silently") {
+    stand_in host(
+        {{400, R"({"error":{"message":"output_config.format: unknown"}})"}, {200, message()}});
+    CHECK_MENTIONS(host.failure("anthropic"), "--no-schema");
+    host.options.schema = false;
+    CHECK(host.ask("anthropic").text == "hi");
+    CHECK_FALSE(json::parse(host.server.seen().at(1).body).contains("output_config"));
+  }
+
+  // These only work out addresses: nothing is sent.
+  TEST_CASE("addresses follow the environment and the base URL") {
+    auto const url_of = [](auto plan, variables set, std::string const& base = "") {
+      set.insert(keys.begin(), keys.end());
+      auto options = isolated(set);
+      options.base_url = base;
+      return plan("m", options).url;
+    };
+    using namespace routing;
+    for (auto const* base :
+         {"http://h/a", "http://h/a/", "http://h/a/v1/", "http://h/a/v1/messages"}) {
+      CHECK(url_of(to_anthropic, {{"ANTHROPIC_BASE_URL", base}}) == "http://h/a/v1/messages");
+    }
+    CHECK(url_of(to_openai_chat, {}, "http://h/v2?x=1") == "http://h/v2/chat/completions?x=1");
+    CHECK(url_of(to_bedrock, {}) ==
+          "https://bedrock-runtime.us-east-1.amazonaws.com/model/m/invoke");
+    CHECK_MENTIONS(url_of(to_vertex, {}), "//aiplatform.googleapis.com/v1/");
+    CHECK_MENTIONS(url_of(to_vertex, {{"CLOUD_ML_REGION", "eu"}}),
+                   "//aiplatform.eu.rep.googleapis");
+    CHECK_MENTIONS(url_of(to_vertex, {{"CLOUD_ML_REGION", "us-east5"}}), "//us-east5-aiplatform.");
+    CHECK_MENTIONS(error_of([&] { url_of(to_bedrock, {{"AWS_REGION", "x.test/"}}); }), "a region");
+  }
+
+  TEST_CASE("what is missing is named before anything is sent") {
+    auto const readiness = [](model_options const& options) {
+      return error_of([&] {
+        model_desk desk(options);
+        desk.expect({desk.enrol(claude::hosted), "w", "f", 1, greeting});
+        desk.require_ready();
+      });
+    };
+    auto options = isolated({});
+    CHECK_MENTIONS(readiness(options), "set ANTHROPIC_API_KEY");
+    CHECK_MENTIONS(readiness(options), "--replies");
+    options = isolated();
+    CHECK_MENTIONS(readiness(options), "add --online");
+    options.online = true;
+    CHECK(readiness(options) == "no error");
+    options.provider = "antropic";
+    CHECK_MENTIONS(readiness(options), "one of: anthropic vertex");
+    options.provider = "local";
+    CHECK_MENTIONS(readiness(options), "needs --model");
+    options.model = "m";
+    CHECK_MENTIONS(readiness(options), "add --base-url");
+  }
+
+  TEST_CASE("a key helper is run once, and again after a refusal") {
+    stand_in host({{200, message()}, {401}, {200, message()}, {401}});
+    auto const count = (host.folder / "count").string();
+    host.options.key_helper = fmt::format("echo >>'{0}'; echo key-$(wc -l <'{0}')", count);
+    auto const source = connect_service(claude::hosted, host.options);
+    source.ask(greeting);
+    CHECK(host.header("x-api-key") == "key-1");
+    source.ask(greeting);
+    CHECK(host.header("x-api-key") == "key-2");
+    CHECK_MENTIONS(error_of([&] { source.ask(greeting); }), "HTTP 401");
+    CHECK(host.server.seen().size() == 5);
+    host.options.key_helper = "echo hidden; false";
+    CHECK(host.failure("anthropic") ==
+          "the key helper failed; run its command yourself to see why");
+    for (auto const* command : {"true", "echo a; echo b", "yes 2>/dev/null"}) {
+      host.options.key_helper = command;
+      CHECK_MENTIONS(host.failure("anthropic"), "the key alone");
+    }
+  }
+
+  TEST_CASE("Bedrock requests are signed") {
+    http_request request{"https://localhost/model/m-v1:0/invoke", "{}"};
+    sign_for_bedrock(request, {"id", "test", "", "us-east-1"}, 1767323045);
+    CHECK(request.headers["Authorization"] ==
+          "AWS4-HMAC-SHA256 Credential=id/20260102/us-east-1/bedrock/aws4_request, "
+          "SignedHeaders=host;x-amz-date, "
+          "Signature=ad1f64b0e9eda2b4c013f13d55505524e9ade927cc5e0d537e80bb256e6801a0");
+
+    aws_identity const who{"id", "secret", "session", "eu-west-1"};
+    stand_in const host({{200, message()}}, {{"AWS_ACCESS_KEY_ID", who.key_id},
+                                             {"AWS_SECRET_ACCESS_KEY", who.secret},
+                                             {"AWS_SESSION_TOKEN", who.session_token},
+                                             {"AWS_DEFAULT_REGION", who.region}});
+    CHECK(host.ask("bedrock").text == "hi");
+    auto const seen = host.server.seen().at(0);
+    std::tm date{};
+    REQUIRE(::strptime(host.header("x-amz-date").c_str(), "%Y%m%dT%H%M%SZ", &date) != nullptr);
+    http_request arrived{"https://" + host.header("host") + seen.line.substr(5), seen.body};
+    sign_for_bedrock(arrived, who, ::timegm(&date));
+    CHECK(host.header("authorization") == arrived.headers["Authorization"]);
+    CHECK(host.header("x-amz-security-token") == "session");
+  }
+
+  TEST_CASE("a Google credentials file is traded for a token") {
+    testing::temporary_folder const folder;
+    loopback const issuer(script{{200, R"({"access_token":"granted","expires_in":"3599"})"}});
+    stand_in const host({{200, message()}},
+                        {{"ANTHROPIC_VERTEX_PROJECT_ID", "p"}, {"CLOUDSDK_CONFIG", folder.path()}});
+    auto const form_for = [&](json file) {
+      file["token_uri"] = issuer.url();
+      publish(folder / "application_default_credentials.json", to_text(file));
+      auto const source = connect_service({"vertex", "m"}, host.options);
+      source.ask(greeting);
+      source.ask(greeting);
+      CHECK(host.header("authorization") == "Bearer granted");
+      CHECK(issuer.seen().back().headers["content-type"] == "application/x-www-form-urlencoded");
+      return issuer.seen().back().body;
+    };
+    CHECK(form_for({{"type", "authorized_user"},
+                    {"client_id", "i"},
+                    {"client_secret", "s"},
+                    {"refresh_token", "1//r"}}) ==
+          "grant_type=refresh_token&client_id=i&client_secret=s&refresh_token=1%2F%2Fr");
+
+    testing::openssl_owner<EVP_PKEY> const key(EVP_RSA_gen(1024), EVP_PKEY_free);
+    testing::openssl_owner<BIO> const pem(BIO_new(BIO_s_mem()), BIO_free_all);
+    PEM_write_bio_PrivateKey(pem.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+    char* letters = nullptr;
+    auto const size = BIO_get_mem_data(pem.get(), &letters);
+    auto const form = form_for({{"type", "service_account"},
+                                {"client_email", "a@b"},
+                                {"private_key_id", "k"},
+                                {"private_key", std::string(letters, size)}});
+    auto const token = form.substr(form.rfind('=') + 1);
+    auto const payload = token.substr(0, token.rfind('.'));
+    auto const signature = from_base64url(token.substr(payload.size() + 1));
+    auto const claims = json::parse(from_base64url(payload.substr(payload.find('.') + 1)));
+    CHECK(claims["iss"] == "a@b");
+    CHECK(claims["exp"] == claims["iat"].get<long long>() + 3600);
+    testing::openssl_owner<EVP_MD_CTX> const verifier(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+    EVP_DigestVerifyInit(verifier.get(), nullptr, EVP_sha256(), nullptr, key.get());
+    CHECK(EVP_DigestVerify(verifier.get(), reinterpret_cast<unsigned char const*>(signature.data()),
+                           signature.size(), reinterpret_cast<unsigned char const*>(payload.data()),
+                           payload.size()) == 1);
+    CHECK(issuer.seen().size() == 2);
+    CHECK_MENTIONS(error_of([&] { form_for({{"type", "external_account"}}); }), "--key-helper");
+  }
+
+  TEST_CASE("ask goes past a failure, stops at the cap, and asks nothing twice") {
+    stand_in const host({{200, message()},
+                         {400, "too long"},
+                         {200, message("max_tokens")},
+                         {200, message()},
+                         {401}});
+    ask_job job{host.folder / "prompts.jsonl", host.folder / "replies.jsonl", 1, host.options};
+    auto const export_prompts = [&](int count) {
+      std::string lines;
+      for (int at = 1; at <= count; ++at)
+        lines += prompt_line({"anthropic/m", "w", "f", at, greeting}) + "\r\n";
+      publish(job.prompts, lines);
+    };
+    auto const failure = [&] { return error_of([&] { ask_prompts(job); }); };
+    export_prompts(3);
+    CHECK_MENTIONS(failure(), "too long. Every reply so far");
+    job.models.token_cap = 30;
+    CHECK_MENTIONS(failure(), "cap of 30 tokens: 26 are spent");
+    job.models.token_cap = 0;
+    CHECK_MENTIONS(ask_prompts(job), "all 3 prompts: 2 complete, 1 cut off, 0 refused");
+    CHECK(host.server.seen().size() == 4);
+    CHECK(read_file(job.replies).find("anthropic-key") == std::string::npos);
+    export_prompts(50);
+    CHECK_MENTIONS(failure(), "HTTP 401");
+    CHECK(host.server.seen().size() == 7);
+    job.replies = job.prompts;
+    CHECK_MENTIONS(failure(), "not in the format \"tourney-reply\"");
+    publish(job.prompts, "");
+    CHECK_MENTIONS(failure(), "prompts.jsonl holds no prompts");
+  }
+}

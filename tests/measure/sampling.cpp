@@ -1,0 +1,83 @@
+#include "tourney/measure/sampling.hpp"
+
+#include <functional>
+#include <limits>
+
+#include "helpers/errors.hpp"
+#include "tourney/support/random.hpp"
+#include "tourney/measure/spans.hpp"
+
+namespace {
+
+using namespace tourney;
+using namespace tourney::detail;
+
+constexpr double no_best = std::numeric_limits<double>::infinity();
+
+/// A device that can only time: `script(slot, n)` gives its nth sample.
+class fake_timer final : public device {
+ public:
+  explicit fake_timer(std::function<double(slot, int)> script) : script_(std::move(script)) {}
+
+  std::vector<double> time(std::span<slot const> turns) override {
+    std::vector<double> samples;
+    for (slot const at : turns) samples.push_back(script_(at, taken_++));
+    return samples;
+  }
+
+  device_info info() override { return {}; }
+  void open(std::string const& /*id*/) override {}
+  slot load(std::span<level const> /*levels*/) override { return 0; }
+  slot load_peer() override { return 0; }
+  std::string peer_name() override { return {}; }
+  void unload() override {}
+  accuracy check(slot /*at*/) override { return {}; }
+  std::vector<sabotage> prove_check(slot /*at*/) override { return {}; }
+  std::vector<host_tensor> dump(slot /*at*/) override { return {}; }
+
+ private:
+  std::function<double(slot, int)> script_;
+  int taken_ = 0;
+};
+
+measurement sample(std::function<double(int)> const& script, double best_us = no_best) {
+  fake_timer timer([&](device::slot /*at*/, int nth) { return script(nth); });
+  return sample_alone(timer, 0, best_us);
+}
+
+TEST_SUITE("measure") {
+  TEST_CASE("sampling stops when it is stable, clearly slower, long enough, or at its limit") {
+    random_stream draws(3);
+    CHECK(sample([](int) { return 10.0; }).samples == 9);
+    CHECK(sample([&](int) { return 100 + 50 * draws.uniform(); }, 10).samples == 3);
+    CHECK(sample([&](int) { return 2000 + 500 * draws.uniform(); }).samples == 3);
+    auto const unsteady = sample([&](int) { return 10 + 10 * draws.uniform(); });
+    CHECK(unsteady.samples == 39);
+    CHECK(unsteady.spread > 0.1);
+  }
+
+  TEST_CASE("a brief drop of the clock, or one lucky sample, does not move the result") {
+    CHECK(sample([](int nth) { return nth < 3 ? 17.0 : 10.0; }, 10).us == 10);
+    CHECK(sample([](int nth) { return nth == 1 ? 5.0 : 10.0; }).us == 10);
+  }
+
+  TEST_CASE("interleaving cancels drift, and still tells a real difference") {
+    fake_timer drifting(
+        [](device::slot at, int nth) { return (at == 2 ? 9.8 : 10.0) * (1 + 0.002 * nth); });
+    auto const results = sample_interleaved(drifting, std::vector<device::slot>{0, 1, 2});
+    CHECK(results[0].samples == 30);
+    CHECK(results[0].us == doctest::Approx(results[1].us).epsilon(0.004));
+    CHECK(results[2].us < 0.99 * std::min(results[0].us, results[1].us));
+  }
+
+  TEST_CASE("a span runs from a launch's first activity to its last, without the flush") {
+    std::vector<activity> const seen{
+        {0, 500, false},      {1000, 9000, true},   {14000, 15000, false}, {10000, 12000, false},
+        {16000, 17000, true}, {17000, 25000, true}, {26000, 33000, false}, {27000, 28000, false}};
+    CHECK(sample_spans(seen, 2) == std::vector{5.0, 7.0});
+    CHECK_MENTIONS(testing::error_of([&] { sample_spans(seen, 3); }), "2 of 3 launches");
+    CHECK_MENTIONS(testing::error_of([] { sample_spans({}, 1); }), "CUPTI");
+  }
+}
+
+}  // namespace

@@ -1,0 +1,203 @@
+#include "tourney/support/http.hpp"
+
+#include <doctest/doctest.h>
+
+#include "helpers/errors.hpp"
+#include "helpers/loopback.hpp"
+#include "helpers/temporary_folder.hpp"
+#include "tourney/support/random.hpp"
+
+using namespace tourney::detail;
+using testing::canned;
+using testing::error_of;
+using testing::loopback;
+using testing::only;
+
+namespace {
+
+using script = std::vector<canned>;
+
+/// A client that notes its waits and does not sleep.
+struct caller {
+  caller() {
+    options.variables = only();
+    options.sleep = [this](double seconds) { waits.push_back(seconds); };
+  }
+
+  std::string post(std::string const& url, std::string const& key = "secret-key") {
+    return error_of([&] { post_json({url, body, {{"Authorization", "Bearer " + key}}}, options); });
+  }
+
+  http_options options;
+  std::vector<double> waits;
+  std::string body = std::string(5000, 'x');
+};
+
+}  // namespace
+
+TEST_SUITE("support") {
+  TEST_CASE("a request arrives whole, and its response comes back") {
+    loopback const server(script{{201, "made", {{"X-Thing", "1"}}}});
+    auto const response = post_json({server.url() + "/a%2Fb:c?v=1", "{}"}, caller().options);
+    CHECK(response.body == "made");
+    CHECK(response.headers.at("x-thing") == "1");
+    auto const seen = server.seen().at(0);
+    CHECK(seen.line == "POST /a%2Fb:c?v=1");
+    CHECK(seen.body == "{}");
+    CHECK(seen.headers.at("content-type") == "application/json");
+    CHECK(seen.headers.at("host") == server.authority());
+  }
+
+  TEST_CASE("only failures that may pass are tried again, and not for ever") {
+    auto const tries = [](canned const& reply) {
+      loopback const server(script{reply});
+      CHECK(caller().post(server.url()) != "no error");
+      return server.seen().size();
+    };
+    for (int const status : {408, 409, 429, 500, 503, 529}) CHECK(tries({status}) == 3);
+    for (int const status : {400, 401, 403, 404, 413, 424}) CHECK(tries({status}) == 1);
+    CHECK(tries({.how = canned::manner::dropped}) == 3);
+    CHECK(tries({200, "{", {{"Content-Length", "90"}}}) == 3);
+    CHECK(tries({400, "", {{"x-should-retry", "true"}}}) == 3);
+    CHECK(tries({500, "", {{"x-should-retry", "false"}}}) == 1);
+    CHECK(tries({429, R"({"error":{"type":"x","code":"insufficient_quota"}})"}) == 1);
+    CHECK(tries({307, "", {{"Location", "/elsewhere"}}}) == 1);
+  }
+
+  TEST_CASE("waits follow the server's hints, or back off") {
+    loopback const server(script{{429, "", {{"retry-after", "7"}}},
+                                 {429, "", {{"retry-after", "7"}, {"retry-after-ms", "250"}}},
+                                 {429, "", {{"retry-after", "3600"}}},
+                                 {503, "", {{"retry-after", "Fri, 01 Jan 1999 00:00:00 GMT"}}},
+                                 {200},
+                                 {429, "", {{"retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"}}}});
+    caller client;
+    client.options.retries = 4;
+    CHECK(client.post(server.url()) == "no error");
+    REQUIRE(client.waits.size() == 4);
+    CHECK(client.waits[0] == 7);
+    CHECK(client.waits[1] == 0.25);
+    CHECK((client.waits[2] >= 1.5 && client.waits[2] <= 2));
+    CHECK((client.waits[3] >= 3 && client.waits[3] <= 4));
+    client.options.hints = {120, true};
+    CHECK_MENTIONS(client.post(server.url()), "failed: HTTP 429");
+  }
+
+  TEST_CASE("each server's error body is read, and no key is repeated") {
+    auto const message = [](std::string const& body, http_headers const& headers = {}) {
+      return caller().post(loopback(script{{400, body, headers}}).url());
+    };
+    CHECK_MENTIONS(message(R"({"type":"error","error":{"type":"bad","message":"why"}})",
+                           {{"request-id", "req_1"}}),
+                   "HTTP 400 bad: why (request req_1)");
+    CHECK_MENTIONS(message(R"({"error":{"code":400,"type":"bad","message":"why"}})"), "bad: why");
+    CHECK_MENTIONS(message(R"([{"error":{"code":400,"status":"BAD","message":"why"}}])"),
+                   "BAD: why");
+    CHECK_MENTIONS(message(R"({"Message":"why"})", {{"x-amzn-ErrorType", "Bad:x"}}), "Bad: why");
+    CHECK_MENTIONS(message(R"({"error":"Unauthorized"})"), "400: Unauthorized");
+    CHECK_MENTIONS(message("<p>\x1b[1mwrong key secret-key\n"), "400: <p> [1mwrong key *** ");
+    CHECK(message(std::string(100000, '[')).size() < 600);
+  }
+
+  TEST_CASE("a bad URL or key is refused before anything is sent") {
+    loopback const server(script{{}});
+    CHECK_MENTIONS(caller().post(server.url(), "key\nX: y"), "Authorization header holds a line");
+    CHECK_MENTIONS(caller().post(server.authority()), "must start with http");
+    CHECK_MENTIONS(caller().post("http://a:b@" + server.authority()), "user name or password");
+    CHECK_MENTIONS(error_of([] { parse_url("http://host:99999", "it"); }), "no valid port");
+    CHECK(parse_url("HTTPS://[::1]:8443/a?b", "it").origin() == "https://[::1]:8443");
+    CHECK(server.seen().empty());
+  }
+
+  TEST_CASE("an endless response is refused") {
+    loopback const server(script{{200, std::string(65 << 20, ' ')}});
+    CHECK_MENTIONS(caller().post(server.url()), "failed: its answer is over 64 MiB");
+    loopback const boaster(script{{200, "{}", {{"Content-Length", "900000000000000"}}}});
+    CHECK_MENTIONS(caller().post(boaster.url()), "failed");
+  }
+
+  TEST_CASE("TLS is verified, against a private CA if one is named") {
+    testing::temporary_folder const folder;
+    auto const identity = testing::make_identity(folder / "server.pem");
+    auto const stranger = testing::make_identity(folder / "stranger.pem", "IP:127.0.0.2");
+    loopback const server(script{{}}, {identity});
+    loopback const misnamed(script{{}}, {stranger});
+    caller client;
+    CHECK_MENTIONS(client.post(server.url()), "failed: its TLS certificate is not trusted");
+    client.options.ca_bundle = stranger;
+    CHECK_MENTIONS(client.post(server.url()), "not trusted");
+    CHECK_MENTIONS(client.post(misnamed.url()), "another host");
+    client.options.ca_bundle = folder / "missing.pem";
+    CHECK_MENTIONS(client.post(server.url()), "CA bundle could not be loaded");
+    CHECK(server.seen().empty());
+    CHECK(misnamed.seen().empty());
+    client.options.ca_bundle.clear();
+    client.options.variables = only({{"SSL_CERT_FILE", identity}});
+    CHECK(client.post(server.url()) == "no error");
+    CHECK(server.seen().at(0).body == client.body);
+
+    loopback const guarded(script{{}}, {identity, stranger});
+    CHECK_MENTIONS(client.post(guarded.url()), "failed");
+    client.options.client_certificate = stranger;
+    CHECK(client.post(guarded.url()) == "no error");
+  }
+
+  TEST_CASE("the time-out ends a TLS peer that is silent or slow") {
+    testing::temporary_folder const folder;
+    caller client;
+    client.options.ca_bundle = testing::make_identity(folder / "server.pem");
+    client.options.timeout_seconds = 0.2;
+    client.options.retries = 1;
+    for (auto const how : {canned::manner::silent, canned::manner::trickled}) {
+      loopback const server(script{{.body = std::string(1000, ' '), .how = how}},
+                            {client.options.ca_bundle});
+      CHECK_MENTIONS(client.post(server.url()), "2 times: no answer came within");
+    }
+  }
+
+  TEST_CASE("a proxy gets its password, and the origin does not") {
+    testing::temporary_folder const folder;
+    caller client;
+    client.options.ca_bundle = testing::make_identity(folder / "server.pem");
+    loopback const origin(script{{}}, {client.options.ca_bundle});
+    loopback const proxy(script{{}, {}, {407}},
+                         {.identity = client.options.ca_bundle, .tunnels = true});
+    client.options.variables = only({{"HTTPS_PROXY", "http://me:p%40ss@" + proxy.authority()}});
+    CHECK(client.post(origin.url() + "/v1") == "no error");
+    auto const seen = proxy.seen();
+    REQUIRE(seen.size() == 2);
+    CHECK(seen[0].line == "CONNECT " + origin.authority());
+    CHECK(seen[0].headers.at("proxy-authorization") == "Basic bWU6cEBzcw==");
+    CHECK_FALSE(seen[0].headers.contains("authorization"));
+    CHECK(seen[1].line == "POST /v1");
+    CHECK_FALSE(seen[1].headers.contains("proxy-authorization"));
+    CHECK_MENTIONS(client.post(origin.url()), "through the proxy " + proxy.authority());
+
+    loopback const plain(script{{}});
+    client.options.variables = only({{"http_proxy", plain.authority()}});
+    CHECK(client.post("http://" + origin.authority() + "/v1") == "no error");
+    CHECK(plain.seen().at(0).line == "POST http://" + origin.authority() + "/v1");
+    CHECK(origin.seen().empty());
+  }
+
+  TEST_CASE("NO_PROXY exempts hosts and their subdomains") {
+    auto const direct = [](std::string const& exempt) {
+      return !proxy_for(parse_url("https://api.corp.test", "it"),
+                        only({{"ALL_PROXY", "proxy.test:3128"}, {"NO_PROXY", exempt}}));
+    };
+    for (auto const* exempt :
+         {"*", "a, .CORP.test", "corp.test", "*.corp.test", "api.corp.test:443"}) {
+      CHECK(direct(exempt));
+    }
+    for (auto const* exempt : {"", ",.", "orp.test", "corp.test:80"}) CHECK_FALSE(direct(exempt));
+  }
+
+  TEST_CASE("percent-encoding round-trips any bytes") {
+    tourney::random_stream random(3);
+    for (int round = 0; round < 200; ++round) {
+      std::string bytes(random.below(12), '\0');
+      for (char& byte : bytes) byte = static_cast<char>(random.bits());
+      CHECK(percent_decode(percent_encode(bytes)) == bytes);
+    }
+  }
+}
