@@ -13,24 +13,42 @@ function(add_test_program name)
   add_dependencies(all_tests ${name})
 endfunction()
 
-# A folder of tests mirrors a folder of the library, and is a doctest suite of the same name.
-set(suites support search family records measure retrieval arms analysis study tune cli)
-add_executable(unit_tests main.cpp gpu/faults.cpp)
+# A folder of tests mirrors a folder of the library, and is a doctest suite of the same name. Each is
+# compiled as one source, since most of a test's time goes to the headers that they share.
+set(folders support search family records measure retrieval arms analysis study tune cli)
+add_executable(unit_tests main.cpp)
 add_test_program(unit_tests)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(unit_tests PRIVATE tourney::engine doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE TOURNEY_SHARED_DIR="${TOURNEY_SHARED_DIR}"
                                               TOURNEY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-foreach(suite IN LISTS suites)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+foreach(folder IN LISTS folders ITEMS gpu)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(unit_tests PRIVATE ${sources})
-  add_test(NAME ${suite} COMMAND unit_tests --test-suite=${suite})
-  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-foreach(name scripted_study scripted_tuner)
-  tourney_add_study(${name} programs/${name}.cpp)
-  add_test_program(${name})
+set(none_ran "test cases: +0 ")
+foreach(folder IN LISTS folders)
+  add_test(NAME ${folder} COMMAND unit_tests --test-suite=${folder})
+  set_tests_properties(${folder} PROPERTIES FAIL_REGULAR_EXPRESSION ${none_ran})
 endforeach()
+foreach(name landscapes corpus reference)
+  add_test(NAME public_data.${name} COMMAND unit_tests "--test-suite=public data" --test-case=${name}:*)
+  set_tests_properties(public_data.${name} PROPERTIES SKIP_REGULAR_EXPRESSION ${none_ran})
+endforeach()
+
+add_test(NAME includes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/includes.sh ${folders})
+
+function(add_host_program name source)
+  tourney_add_study(${name} ${source})
+  add_test_program(${name})
+endfunction()
+add_host_program(own_tool ../studies/examples/own_tool.cpp)
+add_host_program(scripted_tuner programs/scripted_tuner.cpp)
+add_host_program(scripted_study programs/scripted_study.cpp)
+add_host_program(scripted_study_edited programs/scripted_study.cpp)
+target_compile_definitions(scripted_study_edited PRIVATE SCRIPTED_EDIT)
 
 # Only compiled here, so that it stays sound. tools/fuzz runs it.
 add_library(fuzz_targets OBJECT fuzz/parsers.cpp)

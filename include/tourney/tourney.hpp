@@ -5,7 +5,6 @@
 
 #include "tourney/arms/built_in.hpp"
 #include "tourney/arms/labelled.hpp"
-#include "tourney/cli/study_main.hpp"
-#include "tourney/cli/tool_main.hpp"
+#include "tourney/cli/main.hpp"
 #include "tourney/tune/tuner.hpp"
 #include "tourney/version.hpp"

@@ -4,8 +4,7 @@
 
 #include "tourney/arms/arm.hpp"
 
-/// Changes one knob of the best config so far, and now and then looks somewhere new. List it in a
-/// study's `arms<...>`: it runs on a GPU and on a landscape alike.
+/// Changes one knob of the best config so far, and now and then looks somewhere new.
 struct hill_climber {
   static constexpr tourney::arm_traits traits{.name = "hill_climber"};
 
@@ -22,8 +21,7 @@ struct hill_climber {
     for (int draw = 0; draw < 100; ++draw) {
       std::vector<tourney::level> levels(space.levels(parent).begin(), space.levels(parent).end());
       auto const knob = run.random().below(levels.size());
-      auto const choices = space.knobs()[knob].values.size();
-      levels[knob] = static_cast<tourney::level>(run.random().below(choices));
+      levels[knob] = tourney::level(run.random().below(space.knobs()[knob].values.size()));
       if (auto const id = space.find(levels); id && !run.tried(*id)) return *id;
     }
     return run.draw_untried();

@@ -39,7 +39,8 @@ inline tourney::detail::study_results invented_study(std::vector<invented_arm> c
       run.correct = true;
       run.optimum_us = 10.0 * (workload + 1);
       run.selected_us = *run.optimum_us * arm.final_ratio * (1 + noise * random.uniform());
-      run.readiness_seconds = run.attempted = arm.attempts;
+      run.status = "completed";
+      run.readiness_seconds = arm.attempts;
       for (int attempt = 1; attempt <= arm.attempts; ++attempt) {
         auto& line = run.attempts.emplace_back();
         line.us = *run.selected_us * std::pow(2.0, 1 - static_cast<double>(attempt) / arm.attempts);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "helpers/errors.hpp"
+#include "helpers/public_data.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "tourney/analysis/analyze.hpp"
 #include "tourney/support/csv.hpp"
@@ -35,11 +36,7 @@ void check_same_table(fs::path const& out, std::string const& name, std::string 
 }  // namespace
 
 TEST_SUITE("analysis") {
-  TEST_CASE("the reference study's tables follow from its per_run.csv") {
-    if (!fs::exists(reference)) {
-      MESSAGE("skipped: ", reference.string(), " is absent");
-      return;
-    }
+  PUBLIC_DATA_CASE("reference: its tables follow from its runs", "reference-study") {
     testing::temporary_folder const out;
     auto const text = analyze_path(reference / "per_run.csv", out.path());
     CHECK_MENTIONS(text, "0.981  ");

@@ -5,14 +5,19 @@
 #include <vector>
 
 #include "helpers/bowl.hpp"
+#include "helpers/errors.hpp"
 #include "helpers/replay.hpp"
-#include "tourney/arms/random.hpp"
+#include "studies/examples/own_statistic.hpp"
 #include "tourney/analysis/effect.hpp"
+#include "tourney/arms/random.hpp"
 
 namespace {
 
 using namespace tourney::detail::stats;
 using doctest::Approx;
+
+auto const quick = tourney::detail::erase_statistics(
+    tourney::paired<tourney::wilcoxon, tourney::bootstrap<2000>>{});
 
 /// The two-sided p by its definition: ranks by counting, and every choice of signs.
 double p_by_enumeration(std::vector<double> values) {
@@ -77,7 +82,7 @@ TEST_SUITE("analysis") {
     // The sum of 21 draws is binomial with a chance of a third: its 2.5% points are 3 and 11.
     std::vector<double> values(21, 0);
     std::fill_n(values.begin(), 7, 21);
-    auto const ends = bootstrap_mean(values);
+    auto const ends = tourney::bootstrap<>::interval(values);
     CHECK(ends.low == 3);
     CHECK(ends.high == 11);
 
@@ -94,21 +99,36 @@ TEST_SUITE("analysis") {
     effects[1].p = 0.01;
     effects[2].p = 0.03;
     effects[3].p = 0.6;
-    correct_by_holm({&effects[0], &effects[1], &effects[2], &effects[3], &effects[4]});
-    CHECK(*effects[1].holm_p == Approx(0.04));
-    CHECK(*effects[2].holm_p == Approx(0.09));
-    CHECK(*effects[0].holm_p == Approx(0.09));
-    CHECK(*effects[3].holm_p == Approx(0.6));
-    CHECK(!effects[4].holm_p);
+    correct({&effects[0], &effects[1], &effects[2], &effects[3], &effects[4]}, quick);
+    CHECK(*effects[1].corrected_p == Approx(0.04));
+    CHECK(*effects[2].corrected_p == Approx(0.09));
+    CHECK(*effects[0].corrected_p == Approx(0.09));
+    CHECK(*effects[3].corrected_p == Approx(0.6));
+    CHECK(!effects[4].corrected_p);
   }
 
   TEST_CASE("one unit has no interval, and only ties are no finding") {
-    CHECK(!estimate({0.5}).low);
-    auto tied = estimate(std::vector<double>(20, 0), 100);
-    correct_by_holm({&tied});
+    CHECK(!estimate({0.5}, quick).low);
+    auto tied = estimate(std::vector<double>(20, 0), quick);
+    correct({&tied}, quick);
     CHECK(tied.ratio == 1.0);
     CHECK(tied.ties == 20);
     CHECK(!tied.clear());
+  }
+
+  TEST_CASE("a user's test or correction that gives no chance is refused by name") {
+    auto broken = quick;
+    broken.test = {"mine", "", [](std::span<double const>) { return NAN; }};
+    CHECK_MENTIONS(testing::error_of([&] { estimate({1, 2}, broken); }), "mine gave");
+    broken.correction = {"short", "",
+                         [](std::vector<double> const&) { return std::vector<double>(); }};
+    CHECK_MENTIONS(testing::error_of([&] { corrected({0.5}, broken); }), "short must give");
+  }
+
+  TEST_CASE("the example's sign test gives the binomial tail") {
+    CHECK(sign_test::p_value(std::vector<double>{-1, -2, -3, -4, -5, -6, -7, 8, 0}) ==
+          Approx(2.0 * (1 + 8) / 256));
+    CHECK(sign_test::p_value(std::vector<double>{0, 0}) == 1);
   }
 
   TEST_CASE("calibration: an arm replayed against itself is rarely told apart") {
@@ -132,7 +152,7 @@ TEST_SUITE("analysis") {
         }
         workload = std::log(*median(ratios));
       }
-      auto const found = estimate(log_ratios, 2000);
+      auto const found = estimate(log_ratios, quick);
       rejected += *found.p < significance ? 1 : 0;
       missed += *found.low > 1 || *found.high < 1 ? 1 : 0;
     }

@@ -58,7 +58,7 @@ TEST_SUITE("arms") {
   TEST_CASE("lfbo labels the fastest tenth good, by how far they beat the threshold") {
     std::vector<trial> ranked{{0, 1}, {1, 7}, {2, 9}};
     for (config id = 3; id < 40; ++id) ranked.push_back({id, id < 26 ? 11.0 : HUGE_VAL});
-    auto const examples = label_trials(ranked);  // The threshold is halfway from 9 to 11.
+    auto const examples = label_trials(ranked, {});  // The threshold is halfway from 9 to 11.
     CHECK(examples[0].weight == doctest::Approx(9.0 * 3 / 13));
     CHECK(examples[2].weight == doctest::Approx(1.0 * 3 / 13));
     for (auto const& one : examples) {
@@ -73,7 +73,7 @@ TEST_SUITE("arms") {
     testing::replay played(bowl, 1);
     config const parent = *space.find(std::vector<level>{5, 5, 5});
     played.current.evaluate(parent);
-    auto const found = draw_neighbours(played.current, parent, [] {
+    auto const found = draw_neighbours(played.current, parent, {}, [] {
       return std::vector<std::size_t>{0, 1, 2};
     });
     CHECK(found.size() == 5 * 5 * 5 - 1);
@@ -87,7 +87,7 @@ TEST_SUITE("arms") {
     candidates[4] = {0.9, {1, 1}};
     candidates[5] = {0.8, {1, 1}};
     candidates[6] = {0.7, {1, 2}};
-    CHECK(pick_diverse(candidates) == std::vector<std::size_t>{4, 6});
+    CHECK(pick_diverse(candidates, {}) == std::vector<std::size_t>{4, 6});
   }
 
   TEST_CASE("after its first generation, lfbo moves the 2 best along the knobs that decide") {
@@ -154,7 +154,7 @@ TEST_SUITE("arms") {
   TEST_CASE("lfbo lists its numbers as controls") {
     arm_setup setup;
     lfbo<>{}.set_up(setup);
-    CHECK(setup.settings.at("lfbo neighbours") == "200");
-    CHECK(setup.settings.at("lfbo surrogate") == "random forest of 100 trees, log loss");
+    CHECK(setup.state().settings.at("lfbo neighbours") == "200");
+    CHECK(setup.state().settings.at("lfbo surrogate") == "random forest of 100 trees, log loss");
   }
 }

@@ -11,7 +11,7 @@
 #include "tourney/arms/llm/line_files.hpp"
 #include "tourney/arms/llm/prompt.hpp"
 #include "tourney/arms/llm/proposals.hpp"
-#include "tourney/search/space_json.hpp"
+#include "tourney/search/json.hpp"
 #include "tourney/support/parallel.hpp"
 
 using namespace tourney;
@@ -51,18 +51,18 @@ struct fixed_retriever {
 };
 
 /// A campaign in miniature, on one bowl.
-struct trial {
-  explicit trial(model_options options = {}, int side = 8) : bowl(testing::bowl(1024, side)) {
+struct rehearsal {
+  explicit rehearsal(model_options options = {}, int side = 8) : bowl(testing::bowl(1024, side)) {
     options.http.variables.lookup = [](char const*) { return nullptr; };
     desk = std::make_shared<model_desk>(options);
   }
 
   template <class Arm>
   std::function<void(run&)> enter(int repetitions = 1) {
-    arm_setup setup{.models = desk};
+    arm_setup setup({.models = desk});
     auto search = erase_arm<Arm>().bind(setup);
     for (int repetition = 1; repetition <= repetitions; ++repetition) {
-      for (auto const& check : setup.preflight) check(bowl.workload, repetition);
+      for (auto const& check : setup.state().preflight) check(bowl.workload, repetition);
     }
     return search;
   }
@@ -92,7 +92,7 @@ auto count(run const& current, outcome status) {
 
 std::string recorded(int repetition, std::string const& provider = "",
                      std::string const& text = list_of(optimum)) {
-  return reply_line({trial().hash(), repetition, provider}, {text, "recorded"}) + '\n';
+  return reply_line({rehearsal().hash(), repetition, provider}, {text, "recorded"}) + '\n';
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ TEST_SUITE("arms") {
   TEST_CASE("the two arms' prompts differ in the retrieved section alone") {
     auto const prompt_of = [](auto arm) {
       testing::temporary_folder const folder;
-      trial campaign;
+      rehearsal campaign;
       campaign.enter<decltype(arm)>();
       CHECK(campaign.desk->write_prompts(folder / "p.jsonl") == 1);
       return read_prompts(folder / "p.jsonl").at(0).request.prompt;
@@ -123,7 +123,7 @@ TEST_SUITE("arms") {
     INFO("Another wording orphans every recorded reply: record them again if it must change.");
     CHECK(prompt_template_hash().starts_with("0e44321b381efdfd"));
     auto const samples = fs::path(TOURNEY_SOURCE_DIR) / "tests/samples";
-    trial campaign({.replies = samples / "replies.jsonl"});
+    rehearsal campaign({.replies = samples / "replies.jsonl"});
     CHECK(key_of(read_prompts(samples / "prompts.jsonl").at(0)).prompt_hash == campaign.hash());
     auto current = campaign.play<llm<claude>>();
     CHECK(current.best()->result.us == 10);
@@ -132,7 +132,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("a source stays inside its fence, and its bytes survive the file of prompts") {
     testing::temporary_folder const folder;
-    trial campaign;
+    rehearsal campaign;
     campaign.bowl.workload.source = "// ````\n// \xff\n";
     campaign.enter<llm<claude>>(2);
     CHECK(campaign.desk->write_prompts(folder / "p.jsonl") == 2);
@@ -193,7 +193,7 @@ TEST_SUITE("arms") {
         R"({"configs":[)" + optimum + "," + optimum +
             R"(,{"a":3,"b":1,"c":1},{"a":1,"b":1,"c":1,"d":1},{"a":1},{"a":1,,},{"a":2,"b)",
         stop_reason::truncated);
-    trial campaign;
+    rehearsal campaign;
     auto current = campaign.play<llm<scripted<>, fixed_retriever<true>>>();
     REQUIRE(current.history().size() == 17);
     CHECK(current.history()[0].id == current.space().default_config());
@@ -218,7 +218,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("a miss is a baseline search") {
     always_reply(list_of(optimum));
-    trial campaign;
+    rehearsal campaign;
     auto current = campaign.play<llm<scripted<>, fixed_retriever<false>>>();
     CHECK(current.state().notes.tier == 2);
     CHECK(current.state().notes.decision == "BaselineSearch");
@@ -240,7 +240,7 @@ TEST_SUITE("arms") {
       auto const waited = measurer.opened.get_future().wait_for(std::chrono::seconds(30));
       return model_reply{waited == std::future_status::ready ? optimum : ""};
     };
-    trial campaign;
+    rehearsal campaign;
     run current(campaign.bowl.workload, measurer, {});
     campaign.enter<llm<scripted<>>>()(current);
     CHECK(current.history().size() == 12);
@@ -249,7 +249,7 @@ TEST_SUITE("arms") {
   TEST_CASE("a run without a usable answer fails, and its tokens are counted") {
     auto const check = [](std::string const& text, stop_reason stop, char const* cause) {
       always_reply(text, stop);
-      trial campaign;
+      rehearsal campaign;
       auto current = campaign.start();
       CHECK_MENTIONS(error_of([&] { campaign.enter<llm<scripted<>>>()(current); }), cause);
       CHECK(current.state().notes.unusable_replies == 1);
@@ -264,7 +264,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("a failed request fails its run, and the next run asks again") {
     script = [](model_request const&) -> model_reply { throw error("the line is down"); };
-    trial campaign;
+    rehearsal campaign;
     CHECK(error_of([&] { campaign.play<llm<scripted<>>>(); }) == "the line is down");
     always_reply(optimum);
     CHECK(campaign.play<llm<scripted<>>>().best()->result.us == 10);
@@ -272,7 +272,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("a space that the opening uses up needs no model") {
     always_reply("");
-    trial campaign({}, 2);
+    rehearsal campaign({}, 2);
     CHECK(campaign.play<llm<scripted<>>>().history().size() == 8);
     CHECK(requests == 0);
   }
@@ -283,7 +283,7 @@ TEST_SUITE("arms") {
       prompts.push_back(request.prompt);
       return model_reply{list_of(optimum + R"(,{"a":5,"b":1,"c":1})"), "mock", {}, 10, {}, 1.0};
     };
-    trial campaign;
+    rehearsal campaign;
     auto current = campaign.play<llm<scripted<>, no_retrieval, llm_options{.rounds = 4}>>();
     REQUIRE(prompts.size() == 3);
     CHECK(sha256(prompts[0]) == campaign.hash());
@@ -297,7 +297,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("threads and arms share one reply per prompt, repetition and provider") {
     always_reply(optimum);
-    trial campaign;
+    rehearsal campaign;
     std::array const searches{campaign.enter<llm<scripted<>>>(2),
                               campaign.enter<llm<scripted<>, fixed_retriever<false>>>(2),
                               campaign.enter<llm<scripted<"other">>>(2)};
@@ -316,7 +316,7 @@ TEST_SUITE("arms") {
     testing::temporary_folder const folder;
     auto const path = folder / "replies.jsonl";
     auto const campaign_with = [&](model_options const& options) {
-      trial campaign(options);
+      rehearsal campaign(options);
       auto const search = campaign.enter<llm<scripted<>>>(3);
       campaign.desk->require_ready();
       campaign.desk->record_to(path);
@@ -342,7 +342,7 @@ TEST_SUITE("arms") {
     auto const readiness = [&](std::string const& lines, auto... arms) {
       publish(path, lines);
       return error_of([&] {
-        trial campaign({.replies = path});
+        rehearsal campaign({.replies = path});
         (campaign.enter<decltype(arms)>(2), ...);
         campaign.desk->require_ready();
       });
@@ -363,7 +363,7 @@ TEST_SUITE("arms") {
           "no error");
 
     publish(path, both);
-    trial campaign({.replies = path});
+    rehearsal campaign({.replies = path});
     auto current = campaign.play<llm<claude>>();
     CHECK(current.best()->result.us == 10);
     CHECK(current.state().notes.llm_wait_missing);
@@ -376,20 +376,20 @@ TEST_SUITE("arms") {
     testing::temporary_folder const folder;
     auto const controls = [&](std::string const& lines) {
       publish(folder / "r.jsonl", lines);
-      trial campaign({.replies = folder / "r.jsonl"});
+      rehearsal campaign({.replies = folder / "r.jsonl"});
       campaign.enter<llm<claude>>();
       return campaign.desk->controls();
     };
     CHECK(controls(recorded(1)) == controls(recorded(2) + recorded(1)));
     CHECK(controls(recorded(1)) != controls(recorded(1, "", "other")));
-    CHECK(trial().desk->controls().empty());
+    CHECK(rehearsal().desk->controls().empty());
   }
 
   TEST_CASE("a journal never eats a file") {
     testing::temporary_folder const folder;
     auto const record_over = [&](std::string const& bytes) {
       publish(folder / "r.jsonl", bytes);
-      trial campaign;
+      rehearsal campaign;
       campaign.enter<llm<scripted<>>>();
       return error_of([&] { campaign.desk->record_to(folder / "r.jsonl"); });
     };

@@ -19,7 +19,7 @@ using testing::loopback;
 
 namespace {
 
-using script = std::vector<canned>;
+using canned_list = std::vector<canned>;
 using variables = std::map<std::string, std::string>;
 
 model_request const greeting{
@@ -67,7 +67,7 @@ model_options isolated(variables const& set = keys) {
 
 /// A provider's stand-in, over TLS.
 struct stand_in {
-  explicit stand_in(script const& answers, variables const& set = keys)
+  explicit stand_in(canned_list const& answers, variables const& set = keys)
       : options(isolated(set)), server(answers, {testing::make_identity(folder / "server.pem")}) {
     options.base_url = server.url();
     options.http.ca_bundle = folder / "server.pem";
@@ -302,7 +302,7 @@ TEST_SUITE("arms") {
 
   TEST_CASE("a Google credentials file is traded for a token") {
     testing::temporary_folder const folder;
-    loopback const issuer(script{{200, R"({"access_token":"granted","expires_in":"3599"})"}});
+    loopback const issuer(canned_list{{200, R"({"access_token":"granted","expires_in":"3599"})"}});
     stand_in const host({{200, message()}},
                         {{"ANTHROPIC_VERTEX_PROJECT_ID", "p"}, {"CLOUDSDK_CONFIG", folder.path()}});
     auto const form_for = [&](json file) {

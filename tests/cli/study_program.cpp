@@ -1,4 +1,5 @@
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <chrono>
 #include <set>
@@ -6,8 +7,9 @@
 #include <thread>
 
 #include "helpers/scripted_program.hpp"
-#include "tourney/records/landscape_file.hpp"
+#include "helpers/toy_replies.hpp"
 #include "tourney/records/campaign_folder.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/support/json.hpp"
 
 namespace {
@@ -15,22 +17,6 @@ namespace {
 using namespace tourney;
 using namespace tourney::detail;
 using namespace testing;
-
-/// Answers every exported prompt with the toy's best config and one that does not exist.
-void write_replies(fs::path const& prompts, fs::path const& replies) {
-  std::istringstream lines(read_file(prompts));
-  std::string answers;
-  for (std::string line; std::getline(lines, line);) {
-    json const prompt = json::parse(line);
-    answers += to_text({{"prompt_hash", prompt.at("prompt_hash")},
-                        {"repetition", prompt.at("repetition")},
-                        {"model", "scripted"},
-                        {"text", R"({"configs": [{"tile": 8, "padded": true, "unroll": 3,
-                                     "fault": "none"}, {"tile": 7}]})"}}) +
-               '\n';
-  }
-  publish(replies, answers);
-}
 
 TEST_SUITE("cli") {
   TEST_CASE("list counts variants and configs without a GPU") {
@@ -51,6 +37,7 @@ TEST_SUITE("cli") {
              program("tourney"), "corpus", "build", folder / "corpus", folder / "landscapes"});
     succeed(study({"prompts", "--gpu", "Scripted GPU", "--corpus", folder / "corpus", "--out",
                    folder / "prompts.jsonl"}));
+    CHECK_MENTIONS(read_file(folder / "prompts.jsonl"), R"(toy() {}\n// Its second file.)");
     write_replies(folder / "prompts.jsonl", folder / "replies.jsonl");
 
     words const run =
@@ -68,7 +55,7 @@ TEST_SUITE("cli") {
       CHECK(record.correct);
       CHECK(record.selected_config == replayed.runs[at].selected_config);
       if (record.arm.find("llm") != std::string::npos) CHECK(record.selected_us == 10);
-      if (record.arm == "hybrid_lfbo_llm") CHECK(record.attempted == 40);
+      if (record.arm == "hybrid_lfbo_llm") CHECK(record.attempts.size() == 40);
       if (record.arm == "contextual_rag_llm") CHECK(record.notes.decision == "ContextualSearch");
     }
     CHECK(fs::exists(folder / "live/analysis/report.html"));
@@ -78,6 +65,7 @@ TEST_SUITE("cli") {
     temporary_folder const folder;
     words const run = study({"run", "--out", folder / "out"});
     CHECK_MENTIONS(refusal(with({"env", "SCRIPTED_GPU=none"}, run)), "--replay");
+    CHECK_MENTIONS(refusal(with({"env", "SCRIPTED_GPU=crashes"}, run)), "cannot start a worker");
     CHECK_MENTIONS(refusal(with({"env", "SCRIPTED_SM=75"}, run)), "needs sm_80 or newer");
     CHECK_MENTIONS(refusal(with(run, {"--arms", "contextual_rag_llm"})), "--corpus");
     CHECK_MENTIONS(refusal(with({"env", "-i"}, with(run, {"--arms", "llm"}))), "--replies");
@@ -99,6 +87,9 @@ TEST_SUITE("cli") {
     CHECK_MENTIONS(refusal(with(run, {"--attempts", "9"})), "attempts: was 40, is 9");
     CHECK_MENTIONS(refusal(with(run, {"--workloads", "toy-256"})), "workloads: was");
     CHECK_MENTIONS(refusal(with({"env", "SCRIPTED_GPU=Other"}, run)), "was Scripted GPU, is Other");
+    words edited = run;
+    edited[0] = program("scripted_study_edited");
+    CHECK_MENTIONS(refusal(edited), "code of toy: was");
     succeed(run);
   }
 

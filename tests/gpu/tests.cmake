@@ -35,8 +35,7 @@ target_compile_definitions(ampere_study PRIVATE TOURNEY_VARIANT_LIMIT=1)
 set_target_properties(ampere_study PROPERTIES CUDA_ARCHITECTURES 80-real)
 
 function(add_gpu_test name)
-  add_test(NAME gpu.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs_gpu.sh
-                                    $<TARGET_FILE:first_study> ${ARGN})
+  add_test(NAME gpu.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs_gpu.sh ${ARGN})
   set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 add_gpu_test(faults $<TARGET_FILE:unit_tests> --test-suite=gpu)

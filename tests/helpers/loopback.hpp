@@ -15,9 +15,9 @@
 #include <thread>
 #include <vector>
 
+#include "tourney/support/descriptor.hpp"
 #include "tourney/support/http.hpp"
 #include "tourney/support/url.hpp"
-#include "tourney/support/descriptor.hpp"
 
 namespace testing {
 
@@ -154,7 +154,7 @@ class loopback {
     std::istringstream lines(head.substr(head.find('\n') + 1));
     for (std::string line; std::getline(lines, line, '\r') && lines.ignore() && !line.empty();) {
       auto const colon = line.find(':');
-      request.headers[tourney::detail::lower_ascii(line.substr(0, colon))] = line.substr(colon + 2);
+      request.headers[tourney::detail::lower_case(line.substr(0, colon))] = line.substr(colon + 2);
     }
     auto const length = request.headers.find("content-length");
     request.body.resize(length == request.headers.end() ? 0 : std::stoul(length->second));

@@ -26,6 +26,7 @@ class scripted_device final : public tourney::detail::device {
  public:
   tourney::detail::device_info info() override {
     std::string const model = variable("SCRIPTED_GPU", "Scripted GPU");
+    if (model == "crashes") std::abort();
     if (model == "none") throw tourney::error("no device is present");
     return {model, std::stoi(variable("SCRIPTED_SM", "90")), "no toolkit"};
   }
@@ -45,6 +46,7 @@ class scripted_device final : public tourney::detail::device {
     double const us = 10 + std::abs(std::log2(variant.tile) - 3) + (variant.padded ? 0 : 0.5) +
                       0.25 * std::abs(options.unroll - 3);
     loaded_.push_back({options.fault == toy_fault::none ? us : 1, options.fault});
+    if (is_broken_by_edit(variant.tile)) loaded_.back().fault = toy_fault::wrong;
     return loaded_.size() - 1;
   }
 
@@ -61,7 +63,7 @@ class scripted_device final : public tourney::detail::device {
       case toy_fault::traps: throw trap();
       case toy_fault::stalls: std::this_thread::sleep_for(std::chrono::seconds(20)); break;
       case toy_fault::dies_mid_reply:
-        std::_Exit(::write(tourney::detail::channel::worker_end, "{\"ans", 5) > 0 ? 7 : 8);
+        std::_Exit(::write(tourney::detail::channel::child_end, "{\"ans", 5) > 0 ? 7 : 8);
       default: break;
     }
     if (trapped_) throw trap();
@@ -95,6 +97,15 @@ class scripted_device final : public tourney::detail::device {
     toy_fault fault;
   };
 
+  /// As if a header that the kernel includes had been edited: the embedded source stays the same.
+  static bool is_broken_by_edit([[maybe_unused]] int tile) {
+#ifdef SCRIPTED_EDIT
+    return tile == 8;
+#else
+    return false;
+#endif
+  }
+
   static std::string variable(char const* name, char const* otherwise) {
     char const* const value = std::getenv(name);
     return value != nullptr ? value : otherwise;
@@ -112,6 +123,8 @@ class scripted_device final : public tourney::detail::device {
 
 /// The evaluator policy of a study on a `scripted_device`.
 struct scripted_gpu {
+  static constexpr bool is_device = true;
+
   template <class Tag>
   static void attach(tourney::detail::study_definition& definition) {
     using namespace tourney::detail;

@@ -20,11 +20,12 @@ enum class toy_fault {
 
 template <>
 struct tourney::family<toy> {
-  static constexpr tourney::about about{.id = "toy-{size}[f{faults}]",
-                                        .summary = "Computes nothing",
-                                        .types = "fp32",
-                                        .source = "__global__ void toy() {}",
-                                        .oldest_sm = 80};
+  static constexpr tourney::about about{
+      .id = "toy-{size}[f{faults}]",
+      .summary = "Computes nothing",
+      .types = "fp32",
+      .source = {"__global__ void toy() {}", "// Its second file."},
+      .oldest_sm = 80};
   static constexpr tourney::tolerance tolerance{.relative_l2 = 0.01, .worst = 0.1};
 
   struct shape {

@@ -5,24 +5,18 @@ endif()
 foreach(way archive git)
   add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way}
                                        ${PROJECT_BINARY_DIR} "${CMAKE_PREFIX_PATH}" ${nvcc})
+  set_tests_properties(package.${way} PROPERTIES COST 100)
 endforeach()
 
-# Each header that declares something outside `detail` compiles alone, and without any library.
+# Each public header compiles alone, and without any library. Programs among the tests do that for
+# tourney.cuh and dispatch.cuh.
 set(flags -std=c++20 -DTOURNEY_PRECOMPILED -I${PROJECT_SOURCE_DIR}/include)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/tourney
-     ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.cuh)
-foreach(header IN LISTS headers)
-  set(path ${PROJECT_SOURCE_DIR}/include/tourney/${header})
-  file(STRINGS ${path} public REGEX "^namespace tourney {")
-  if(NOT public AND header MATCHES /)
-    continue()
-  elseif(header MATCHES "hpp$")
-    add_test(NAME alone.${header}
-             COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fsyntax-only -include ${path} -x c++ /dev/null)
-  elseif(nvcc)
-    add_test(NAME alone.${header}
-             COMMAND ${nvcc} ${flags} --extended-lambda --expt-relaxed-constexpr --ptx -o /dev/null
-                     "-I$<JOIN:$<TARGET_PROPERTY:first_study,INCLUDE_DIRECTORIES>,;-I>"
-                     -include ${path} -x cu /dev/null COMMAND_EXPAND_LISTS)
-  endif()
+foreach(header tourney.hpp arms/arm.hpp retrieval/nearest.hpp)
+  add_test(NAME alone.${header} COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fsyntax-only
+                                        -include tourney/${header} -x c++ /dev/null)
 endforeach()
+if(nvcc)
+  add_test(NAME alone.family.cuh
+           COMMAND ${nvcc} ${flags} --extended-lambda --expt-relaxed-constexpr --ptx -o /dev/null
+                   -include tourney/family.cuh -x cu /dev/null)
+endif()

@@ -32,4 +32,19 @@ cmake --build built --parallel 2
 built/own_study sweep --out landscapes
 built/own_study run --replay landscapes --out results
 test "$(grep -c '^blocks-64,.*completed,True,0.016,' results/analysis/per_run.csv)" = 4
-[[ ! -e built/first_study ]] || built/first_study list | grep 'transpose-512x512 .* configs'
+
+if [[ $way == git ]]; then
+  # A definition that lacks `inline` would not link from two sources.
+  strong=$(nm -C --defined-only built/CMakeFiles/own_study.dir/own_study.cpp.o | grep ' [TBDR] ')
+  test "$(grep -c tourney <<<"$strong")" = 0 || { echo "$strong" && exit 1; }
+elif [[ -n $nvcc ]]; then
+  code() { built/first_study list --json | grep -E '^ *"transpose": "[0-9a-f]{16}"'; }
+  built/first_study list | grep 'transpose-512x512 .* configs'
+  before=$(code)
+  # Host code in a header that the family includes. Neither the GPU code nor the embedded source
+  # changes.
+  sed -i 's/std::size_t shared_bytes = 0/std::size_t shared_bytes = 16/' installed/include/tourney/family/launch.cuh
+  cmake --build built --parallel 2 --target first_study
+  after=$(code)
+  test "$after" != "$before"
+fi

@@ -7,8 +7,9 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
+#include "helpers/public_data.hpp"
 #include "helpers/temporary_folder.hpp"
-#include "tourney/search/space_json.hpp"
+#include "tourney/search/json.hpp"
 
 namespace {
 
@@ -50,7 +51,7 @@ landscape awkward() {
 
 void check_same(landscape const& read, landscape const& written) {
   auto const& space = written.workload.space;
-  CHECK(description_json(read.workload) == description_json(written.workload));
+  CHECK(encode(read.workload) == encode(written.workload));
   CHECK(knobs_json(read.workload.space) == knobs_json(space));
   CHECK(read.workload.space.default_config() == space.default_config());
   CHECK(std::tie(read.timing, read.toolkit, read.has_costs) ==
@@ -185,12 +186,9 @@ TEST_SUITE("records") {
     }
   }
 
-  TEST_CASE("public landscapes have their published sizes and optima") {
+  PUBLIC_DATA_CASE("landscapes: the public ones have their published sizes and optima",
+                   "landscapes") {
     fs::path const folder = TOURNEY_SHARED_DIR "/landscapes";
-    if (!fs::exists(folder)) {
-      MESSAGE("skipped: there are no public landscapes in ", folder.string());
-      return;
-    }
     auto const check = [&](char const* name, std::size_t configs, int failed, double ms) {
       auto const read = read_landscape(folder / name);
       CHECK(read.results.size() == configs);

@@ -23,7 +23,7 @@ run_record random_record(random_stream& random) {
   auto const figure = [&] {
     return random.below(3) == 0 ? std::nullopt : std::optional(1 / random.uniform());
   };
-  run_record record;
+  run_record record{};
   for (auto* const text : {&record.workload, &record.arm, &record.message, &record.notes.model}) {
     *text = awkward_text(random);
   }
@@ -50,7 +50,7 @@ TEST_SUITE("records") {
       run_key const key{record.workload, record.arm, record.repetition};
       store.save(record, run_phase::finished);
       run_record const read = store.load(key, run_phase::finished).value();
-      CHECK(record_json(read) == record_json(record));
+      CHECK(encode(read) == encode(record));
       CHECK(read.seed == record.seed);
       CHECK(read.selected_us == record.selected_us);
       CHECK(fs::canonical(store.path(key, run_phase::finished)).parent_path().parent_path() ==
@@ -62,7 +62,7 @@ TEST_SUITE("records") {
     testing::temporary_folder const folder;
     random_stream random(12);
     for (int trial = 0; trial < 20; ++trial) {
-      manifest plan{{}, "live", {awkward_text(random)}, trial + 1, {{}}};
+      manifest plan{"", "live", {awkward_text(random)}, trial + 1, 0, {}, {{}}};
       plan.workloads[0].source = awkward_text(random);
       for (int at = 0; at < trial; ++at) plan.controls[awkward_text(random)] = awkward_text(random);
       write_manifest(folder.path(), plan);

@@ -3,6 +3,7 @@
 #include "helpers/bowl.hpp"
 #include "helpers/scripted_program.hpp"
 #include "tourney/measure/sweep.hpp"
+#include "tourney/measure/variant_sources.hpp"
 #include "tourney/records/campaign_folder.hpp"
 #include "tourney/records/tuning_store.hpp"
 
@@ -31,13 +32,27 @@ TEST_SUITE("records") {
     CHECK(load_campaign(folder / "all").runs.size() == 4);
   }
 
+  TEST_CASE("a stored, unfinished replay resumes, and one made today has the same bytes") {
+    temporary_folder const folder;
+    fs::copy(sample("campaign"), folder / "resumed", fs::copy_options::recursive);
+    for (char const* out : {"resumed", "fresh"}) {
+      succeed({program("tourney"), "replay", sample("landscape.t4.json"), "--arms", "random,lfbo",
+               "--attempts", "8", "--repetitions", "2", "--out", folder / out});
+    }
+    CHECK(load_campaign(folder / "resumed").runs.size() == 4);
+    for (char const* file : {"study_manifest.json", "runs/bowl-1024/1-lfbo.json"}) {
+      CHECK(read_file(folder / "fresh" / file) == read_file(sample("campaign") / file));
+    }
+  }
+
   TEST_CASE("a stored journal of a sweep resumes") {
     temporary_folder const folder;
     fs::copy(sample("sweep"), folder.path());
     landscape const recorded = bowl();
-    replay_evaluator answers(recorded);
-    auto const swept =
-        sweep({recorded.workload, {}, true, "a policy", "a toolkit"}, answers, folder.path());
+    station where = replay_station(recorded);
+    where.timing = "a policy";
+    where.toolkit = "a toolkit";
+    auto const swept = sweep(where, recorded.workload, folder.path());
     auto const is_stored = [](measurement const& result) { return result.us == 777; };
     CHECK(std::count_if(swept.results.begin(), swept.results.end(), is_stored) == 3);
   }
@@ -45,13 +60,14 @@ TEST_SUITE("records") {
   TEST_CASE("a stored tuning opens, and survives a round trip") {
     auto const shelf = read_shelf(sample("tuned"));
     REQUIRE(shelf.size() == 1);
-    CHECK(shelf[0].result.config == R"({"tile":32,"padded":true,"block_rows":32})");
-    CHECK(shelf[0].result.gpu == "NVIDIA H100 80GB HBM3");
+    CHECK(shelf[0].leaders[0] == R"({"tile":32,"padded":true,"block_rows":32})");
+    CHECK(shelf[0].workload.gpu == "NVIDIA H100 80GB HBM3");
+    CHECK(shelf[0].finals.at(0).us == shelf[0].value);
 
     temporary_folder const folder;
     write_tuning(folder.path(), shelf[0]);
     auto const again = read_shelf(folder.path()).at(0);
-    CHECK(again.result.value == shelf[0].result.value);
+    CHECK(again.value == shelf[0].value);
     CHECK(again.leaders == shelf[0].leaders);
     CHECK(again.controls == shelf[0].controls);
   }

@@ -4,7 +4,7 @@
 #include "tourney/arms/llm.hpp"
 #include "tourney/arms/random.hpp"
 #include "tourney/arms/then.hpp"
-#include "tourney/cli/study_main.hpp"
+#include "tourney/cli/main.hpp"
 
 using namespace tourney;
 
@@ -98,6 +98,9 @@ struct own_arm {
 #if !defined(NO_SEARCH)  // an arm needs void search
   static void search(run& /*current*/) {}
 #endif
+#if defined(BAD_SET_UP)  // set_up must take a tourney::arm_setup&
+  void set_up(int /*other*/) {}
+#endif
 #if defined(UNCOPYABLE_ARM)  // an arm must be default-constructible and copyable
   std::unique_ptr<int> state;
 #endif
@@ -135,6 +138,12 @@ struct own_evaluator : evaluator {
 using its_study = study<its_workloads, its_arms, budget{.attempts = 0}>;
 #elif defined(ZERO_REPETITIONS)  // at least one repetition
 using its_study = study<its_workloads, its_arms, budget{}, repetitions{0}>;
+#elif defined(TWO_BUDGETS)       // a study has one budget
+using its_study = study<its_workloads, its_arms, budget{}, budget{}, own_evaluator>;
+#elif defined(UNKNOWN_POLICY)    // after its arms, a study takes
+using its_study = study<its_workloads, its_arms, policies<own_evaluator, own_arm>{}>;
+#elif defined(BAD_TEST)          // a test needs a name
+using its_study = study<its_workloads, its_arms, policies<own_evaluator, paired<int>>{}>;
 #elif defined(NO_CUDA_HEADER)    // a study on a GPU needs <tourney/tourney.cuh>
 using its_study = study<its_workloads, its_arms>;
 #else

@@ -54,7 +54,7 @@ testing::loopback::handler counting(std::string const& letters) {
   };
 }
 
-std::shared_ptr<embedder const> served_by(
+std::shared_ptr<any_embedder const> served_by(
     testing::loopback const& server, std::map<std::string, std::string> const& variables = {}) {
   return make_embedder("mini", server.url() + "/v1/", testing::only(variables));
 }
@@ -145,8 +145,8 @@ TEST_SUITE("retrieval") {
     testing::loopback const swapped(counting("uoiea"));
     auto const embeds = served_by(server);
     generation const past{1, "", {embeds->name(), probe_with(*embeds)}};
-    auto const opening = [&](std::shared_ptr<embedder const> const& other) {
-      return error_of([&] { corpus const opened(past, other, {}); });
+    auto const opening = [&](std::shared_ptr<any_embedder const> const& other) {
+      return error_of([&] { indexed_corpus const opened(past, other, {}); });
     };
     CHECK(opening(embeds) == "no error");
     CHECK_MENTIONS(opening(make_embedder("", "")), R"("model mini", not "tokens-1")");

@@ -10,6 +10,7 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
+#include "helpers/public_data.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "tourney/records/landscape_file.hpp"
 #include "tourney/records/manifest.hpp"
@@ -214,11 +215,12 @@ TEST_SUITE("retrieval") {
     fs::path const campaign = home / "monday";
     workload subject = testing::bowl(64).workload;
     subject.gpu = "NVIDIA H200";
-    write_manifest(campaign, {{}, "live", {"random"}, 1, {subject}});
+    write_manifest(campaign, {"", "live", {"random"}, 1, 0, {}, {subject}});
     CHECK_MENTIONS(error_of([&] { build(campaign); }), "no correct result");
-    run_record record;
+    run_record record{};
     record.workload = subject.id;
     record.arm = "random";
+    record.repetition = 1;
     record.attempts = {{"", R"({"a":2,"b":4,"c":8})", outcome::measured, 3.5, 0, ""}};
     record_store(campaign).save(record, run_phase::finished);
     build(campaign / "");
@@ -252,13 +254,11 @@ TEST_SUITE("retrieval") {
     CHECK_MENTIONS(query({"bowl-64"}), "tier 0");
   }
 
-  TEST_CASE_FIXTURE(corpus_owner, "another tuner's landscape makes a corpus") {
+  PUBLIC_DATA_CASE("corpus: another tuner's landscape makes one", "landscapes") {
+    corpus_owner owner;
+    auto& options = owner.options;
     fs::path const source = TOURNEY_SHARED_DIR "/landscapes/coulomb_rtx2080ti.t4.json.gz";
-    if (!fs::exists(source)) {
-      MESSAGE("skipped: there is no ", source.string());
-      return;
-    }
-    build(source);
+    owner.build(source);
     landscape const recorded = read_landscape(source);
     CHECK(open_corpus(options)->lookup(recorded.workload, 3).tier == 2);
     options.in_study = false;
@@ -272,7 +272,7 @@ TEST_SUITE("retrieval") {
     printed(sign_corpus, options, key);
     CHECK_MENTIONS(build(recorded / "landscapes"), "Published");
     auto const holding_them = open_corpus(options);
-    for (auto const& file : corpus_landscapes_at(recorded / "landscapes")) {
+    for (auto const& file : landscape_files(recorded / "landscapes")) {
       workload const subject = read_landscape(file).workload;
       INFO(subject.id);
       retrieval const found = shipped->lookup(subject, 3);

@@ -7,7 +7,9 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
+#include "tourney/records/histories.hpp"
 #include "tourney/retrieval/builder.hpp"
+#include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/nearest.hpp"
 #include "tourney/retrieval/token_embedder.hpp"
 #include "tourney/support/parallel.hpp"
@@ -19,19 +21,21 @@ using namespace tourney::detail;
 using testing::bowl;
 using names = std::vector<std::string>;
 
-template <class... Sources>
-corpus_contents contents_of(std::vector<landscape> const& landscapes, Sources const&... later) {
+corpus_contents contents_of(std::vector<landscape> const& landscapes,
+                            std::vector<history> const& later = {}) {
   token_embedder const embeds;
   corpus_builder builder({embeds.name(), probe_with(embeds)}, embeds, 32);
-  for (auto const& recorded : landscapes) builder.add(recorded, "earlier");
-  (builder.add(later, "later"), ...);
-  return std::move(builder).finish();
+  for (auto const& recorded : landscapes) {
+    builder.add({recorded.workload, observations_of(recorded), "earlier"});
+  }
+  for (auto const& past : later) builder.add(past);
+  return builder.contents();
 }
 
-std::shared_ptr<corpus const> corpus_of(std::vector<landscape> const& landscapes,
-                                        corpus_options const& options = {}) {
-  return std::make_shared<corpus>(generation{7, "abc", contents_of(landscapes)},
-                                  std::make_shared<token_embedder>(), options);
+std::shared_ptr<indexed_corpus const> corpus_of(std::vector<landscape> const& landscapes,
+                                                corpus_options const& options = {}) {
+  return std::make_shared<indexed_corpus>(generation{7, "abc", contents_of(landscapes)},
+                                          std::make_shared<token_embedder>(), options);
 }
 
 names ids_of(retrieval const& found) {
@@ -65,11 +69,11 @@ static_assert(!retriever<no_retrieval>);
 
 TEST_SUITE("retrieval") {
   TEST_CASE("nearest gives the closest shapes by ratio, with their three best configs") {
-    arm_setup setup{.corpus = corpus_of({bowl(64), bowl(400), bowl(2048, 8, 6), bowl(8192)})};
+    arm_setup setup({corpus_of({bowl(64), bowl(400), bowl(2048, 8, 6), bowl(8192)})});
     nearest<3> finder;
     finder.set_up(setup);
-    CHECK(setup.settings.at("corpus generation") == "7");
-    CHECK(setup.settings.at("corpus digest") == "abc");
+    CHECK(setup.state().settings.at("corpus generation") == "7");
+    CHECK(setup.state().settings.at("corpus digest") == "abc");
 
     workload const subject = bowl(1024).workload;
     retrieval const found = finder.lookup(subject);
@@ -83,7 +87,7 @@ TEST_SUITE("retrieval") {
     CHECK(first.hints[0].us == 10);
     CHECK(first.hints[2].us == 11);
     CHECK_FALSE(first.hints[0].mapped);
-    CHECK(setup.corpus->lookup(subject, 1, 100).neighbours.at(0).hints.size() == 32);
+    CHECK(setup.use_corpus()->lookup(subject, 1, 100).neighbours.at(0).hints.size() == 32);
 
     std::vector<names> answers(8);
     parallel_for(
@@ -232,7 +236,8 @@ TEST_SUITE("retrieval") {
   TEST_CASE("a later sweep replaces what it measured again, failures included") {
     landscape later = bowl(1024, 8, 2);
     later.results[later.optimum().value()].status = outcome::wrong;
-    corpus_contents const contents = contents_of({bowl()}, later);
+    corpus_contents const contents =
+        contents_of({bowl()}, {{later.workload, observations_of(later), "later"}});
     REQUIRE(contents.workloads.size() == 1);
     auto const& results = contents.workloads[0].results;
     CHECK(results.size() == 32);
@@ -243,14 +248,14 @@ TEST_SUITE("retrieval") {
   TEST_CASE("a campaign gives medians, prefers fresh times, and drops what ever failed") {
     auto const text = [](int a) { return R"({"a":)" + std::to_string(a) + R"(,"b":32,"c":32})"; };
     auto const run_of = [&](std::vector<std::pair<int, double>> const& times, int winner) {
-      run_record record;
+      run_record record{};
       record.workload = "bowl-1024";
       for (auto const& [a, us] : times) {
         record.attempts.push_back(
             {"", text(a), us > 0 ? outcome::measured : outcome::crashed, us, 0, ""});
       }
-      record.attempts.push_back({"", "", outcome::invalid, 0, 0, ""});
-      record.attempts.push_back({"", text(1), outcome::duplicate, 0, 0, ""});
+      record.attempts.push_back({"", "", outcome::invalid, {}, 0, ""});
+      record.attempts.push_back({"", text(1), outcome::duplicate, {}, 0, ""});
       record.selected_config = text(winner);
       return record;
     };
@@ -263,7 +268,7 @@ TEST_SUITE("retrieval") {
     campaign.runs[0].selected_us = 6;
     campaign.runs[2].selected_us = 8;
 
-    corpus_contents const contents = contents_of({bowl()}, campaign);
+    corpus_contents const contents = contents_of({bowl()}, histories_of(campaign, "later"));
     CHECK(contents.kernels.size() == 1);
     REQUIRE(contents.workloads.size() == 1);
     auto const& results = contents.workloads[0].results;

@@ -1,4 +1,5 @@
 #include "tourney/study/campaign.hpp"
+#include "tourney/measure/variant_sources.hpp"
 
 #include <map>
 #include <set>
@@ -8,9 +9,9 @@
 #include "helpers/temporary_folder.hpp"
 #include "tourney/arms/random.hpp"
 #include "tourney/arms/then.hpp"
-#include "tourney/study/latin_square.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/records/campaign_folder.hpp"
+#include "tourney/study/latin_square.hpp"
 
 namespace {
 
@@ -43,7 +44,8 @@ struct watched_evaluator final : evaluator {
 
 struct small_campaign {
   small_campaign() {
-    plan.venues = {{gpu->recorded.workload, gpu}};
+    plan.venues = {{gpu->recorded.workload, replay_station(gpu->recorded)}};
+    plan.venues[0].where.measurer = gpu;
     plan.entrants = {{"a", 0, random_search::search}, {"b", 1, random_search::search}};
     plan.limits = {.attempts = 10};
     plan.repetitions = 2;
@@ -107,7 +109,7 @@ TEST_SUITE("study") {
     auto const runs = go();
     CHECK(gpu->measured == (gpu->stop_at < 0 ? 40 : 46));
     REQUIRE(runs.size() == 4);
-    for (auto const& record : runs) CHECK(record.attempted == 10);
+    for (auto const& record : runs) CHECK(record.attempts.size() == 10);
     int const compared = gpu->compared;
     go();
     CHECK(gpu->compared == compared);
@@ -147,7 +149,7 @@ TEST_SUITE("study") {
     auto const record = go().front();
     CHECK(record.search_best_us == 1);
     CHECK(record.selected_us == 85);
-    CHECK(record.attempted == 1);
+    CHECK(record.attempts.size() == 1);
   }
 
   TEST_CASE_FIXTURE(small_campaign, "a winner that fails its second check has no time") {
@@ -174,7 +176,7 @@ TEST_SUITE("study") {
     plan.limits = {.attempts = 505, .seconds = 1};
     auto const record = go().front();
     CHECK(record.status == "censored");
-    CHECK(record.attempted == doctest::Approx(500).epsilon(0.003));
+    CHECK(double(record.attempts.size()) == doctest::Approx(500).epsilon(0.003));
   }
 
   TEST_CASE_FIXTURE(small_campaign, "stages share one ledger") {
@@ -182,27 +184,28 @@ TEST_SUITE("study") {
     static_assert(staged::traits.name == "three_then_random" && staged::traits.attempts == 4);
     arm_setup setup;
     plan.entrants = {{"staged", 0, erase_arm<staged>().bind(setup)}};
-    CHECK(go().front().attempted == 10);
+    CHECK(go().front().attempts.size() == 10);
   }
 
   TEST_CASE_FIXTURE(small_campaign, "a sweep resumes, distrusts luck, and refuses a change") {
-    landscape blank{gpu->recorded.workload, {}, true, "a policy", "a toolkit"};
+    auto& place = plan.venues[0];
+    place.where.timing = "a policy";
     gpu->lucky = 0;
     gpu->stop_at = 100;
-    CHECK(error_of([&] { sweep(blank, *gpu, folder.path()); }) == "interrupted");
+    CHECK(error_of([&] { sweep(place.where, place.subject, folder.path()); }) == "interrupted");
     fs::path const journal_file = folder / "bowl-1024.partial.jsonl";
     publish(journal_file, read_file(journal_file) + R"({"outcome": "meas)");
 
-    auto const swept = sweep(blank, *gpu, folder.path());
+    auto const swept = sweep(place.where, place.subject, folder.path());
     CHECK(gpu->measured == 512 + 1);
     CHECK(swept.optimum() == gpu->recorded.optimum());
     CHECK(swept.results[0].us == 85);
     CHECK_FALSE(fs::exists(journal_file));
 
-    CHECK(sweep(blank, *gpu, folder.path()).optimum() == swept.optimum());
+    CHECK(sweep(place.where, place.subject, folder.path()).optimum() == swept.optimum());
     CHECK(gpu->measured == 512 + 1);
-    blank.timing = "another policy";
-    CHECK_MENTIONS(error_of([&] { sweep(blank, *gpu, folder.path()); }),
+    place.where.timing = "another policy";
+    CHECK_MENTIONS(error_of([&] { sweep(place.where, place.subject, folder.path()); }),
                    "timing policy: was a policy");
   }
 }

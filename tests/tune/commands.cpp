@@ -1,4 +1,5 @@
 #include "helpers/scripted_program.hpp"
+#include "helpers/toy_replies.hpp"
 
 namespace {
 
@@ -42,14 +43,50 @@ TEST_SUITE("tune") {
     CHECK_FALSE(is_stored(tune({"toy-300", "--attempts", "30"})));
   }
 
-  TEST_CASE_FIXTURE(toy_store, "a result of another source is neither reused nor exported") {
+  TEST_CASE_FIXTURE(toy_store,
+                    "after an edit of the code, a result is neither reused nor trusted") {
+    auto const edited = [](words line) {
+      line[0] = program("scripted_study_edited");
+      return line;
+    };
+    CHECK_MENTIONS(succeed(tune({"toy-300", "toy-4"})), best_config);
+    succeed(edited(export_header({"--workloads", "toy-4"})));  // The edit spares that winner.
+    CHECK_MENTIONS(refusal(edited(export_header())), "its winner is now wrong");
+    CHECK_MENTIONS(refusal(with({"env", "SCRIPTED_GPU=none"},
+                                edited(export_header({"--workloads", "toy-4"})))),
+                   "must be checked again");
+    CHECK(succeed(edited(tune({"toy-300"}))).find(best_config) == std::string::npos);
+    succeed(edited(export_header()));
+  }
+
+  TEST_CASE_FIXTURE(toy_store, "a result of another source or check is not exported") {
     succeed(tune({"toy-300"}));
     std::string text = read_file(stored);
     std::string const control = R"("kernel source of toy-300": ")";
     publish(stored, text.insert(text.find(control) + control.size(), "old"));
     CHECK_MENTIONS(refusal(export_header()), "kernel source of toy-300: was old");
-    CHECK(succeed(tune({"toy-300"})).find("stored") == std::string::npos);
-    succeed(export_header());
+  }
+
+  TEST_CASE_FIXTURE(toy_store, "tune takes an LLM arm, and stores its ledger") {
+    succeed(study({"prompts", "--workloads", "toy-300", "--arms", "llm", "--gpu", "Scripted GPU",
+                   "--out", folder / "prompts.jsonl"}));
+    write_replies(folder / "prompts.jsonl", folder / "replies.jsonl");
+    CHECK_MENTIONS(refusal(tune({"toy-300", "--arm", "llm"})), "--replies");
+    words const asked = tune({"toy-300", "--arm", "llm", "--replies", folder / "replies.jsonl"});
+    CHECK_MENTIONS(succeed(asked), best_config);
+    json const record = json::parse(read_file(stored));
+    CHECK(record["run"]["notes"]["model"] == "scripted");
+    CHECK(record["run"]["attempts"].size() == record["attempts"]);
+    CHECK(record["run"]["attempts"].back()["outcome"] == "invalid");
+    CHECK_MENTIONS(succeed(asked), "stored");
+  }
+
+  TEST_CASE_FIXTURE(toy_store, "a store of tunings makes a corpus") {
+    succeed(tune({"toy-300", "toy-500"}));
+    succeed(with({"env", "XDG_CONFIG_HOME=" + folder.path().string()},
+                 study({"corpus", "build", folder / "corpus", folder / "store"})));
+    CHECK_MENTIONS(succeed(study({"corpus", "query", folder / "corpus", "toy-300"})),
+                   "10.00 us  tile=8 padded=true unroll=3");
   }
 
   TEST_CASE_FIXTURE(toy_store, "a new shape starts from the winners of old ones") {

@@ -2,7 +2,7 @@
 
 #include "helpers/bowl.hpp"
 #include "tourney/arms/random.hpp"
-#include "tourney/tune/tune.hpp"
+#include "tourney/tune/verdict.hpp"
 
 namespace {
 
@@ -22,12 +22,13 @@ struct lucky_default final : evaluator {
 
 TEST_SUITE("tune") {
   TEST_CASE("a lucky measurement does not win, and the times reported are fresh") {
-    lucky_default gpu;
-    auto const entry = tune_workload(gpu.recorded.workload, gpu, {.attempts = 512}, {},
-                                     std::nullopt, random_search::search);
-    CHECK(entry.result.config == R"({"a":32,"b":32,"c":32})");
-    CHECK(entry.result.value == 10);
-    CHECK(entry.result.default_value == 85);
+    auto const gpu = std::make_shared<lucky_default>();
+    venue const place{gpu->recorded.workload, {gpu}};
+    auto const tuning = crown_winner(
+        place, drive(place, {"random", 0, random_search::search}, {.attempts = 512}, 1));
+    CHECK(tuning.leaders[0] == R"({"a":32,"b":32,"c":32})");
+    CHECK(tuning.value == 10);
+    CHECK(tuning.default_value == 85);
   }
 }
 

@@ -62,7 +62,7 @@ corpus_contents synthetic_contents(workload subject, std::size_t kernels, std::s
   corpus_contents contents{embeds.name(), probe_with(embeds)};
   kernel_text text = kernel_text_of(subject);
   past_kernel kernel = identify(subject, text).kernel;
-  kernel.vector = embedding::of(embeds.embed(text));
+  kernel.embedding = embedding::of(embeds.embed(text));
   while (contents.kernels.size() < kernels) {
     kernel.source_hash = kernel.digest = sha256(kernel.digest);
     contents.kernels.push_back(kernel);

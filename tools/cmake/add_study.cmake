@@ -1,7 +1,20 @@
+# Links the digests of a study's object files into it: what a stored result was measured on.
+function(_tourney_digest_objects name source tags)
+  set(table ${CMAKE_CURRENT_BINARY_DIR}/${name}_digests.s)
+  cmake_path(GET source FILENAME source)
+  add_custom_command(TARGET ${name} PRE_LINK VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DOBJECTS=$<TARGET_OBJECTS:${name}>" "-DTAGS=${tags}" -DNAME=${name}
+            "-DLIBRARIES=$<TARGET_PROPERTY:${name},LINK_LIBRARIES>" -DSOURCE=${source}
+            -DOBJCOPY=${CMAKE_OBJCOPY} -DTABLE=${table}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/object_digests.cmake)
+  target_link_options(${name} PRIVATE $<HOST_LINK:${table}>)
+endfunction()
+
 # tourney_add_study(NAME SOURCE [FAMILIES HEADER...])
 #
 # Builds a study's source file into the program NAME. The kernels of each family listed are compiled
-# in a source of their own, so they build in parallel and only when they change. Such a header is
+# in a source of their own, so they build in parallel and only when they change, and the
+# family keeps its stored results when anything else changes. Such a header is
 # named after its family's tag (softmax.cuh for `struct softmax`), or given as TAG=HEADER.
 function(tourney_add_study name source)
   cmake_parse_arguments(PARSE_ARGV 2 study "" "" FAMILIES)
@@ -11,6 +24,7 @@ function(tourney_add_study name source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE tourney::engine)
   if(NOT source MATCHES "\\.cu$")
+    _tourney_digest_objects(${name} ${source} "")
     return()
   endif()
 
@@ -27,6 +41,7 @@ function(tourney_add_study name source)
 
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_families)
   set(prelude "#pragma once\n")
+  set(tags)
   foreach(family IN LISTS study_FAMILIES)
     if(family MATCHES "^([A-Za-z0-9_:]+)=(.+)$")
       set(tag ${CMAKE_MATCH_1})
@@ -36,13 +51,14 @@ function(tourney_add_study name source)
       set(header ${family})
     endif()
     cmake_path(ABSOLUTE_PATH header NORMALIZE)
-    set(instance "template std::vector<tourney::detail::prepare_function<${tag}>>
-    tourney::detail::compiled_variants<${tag}>();\n")
+    set(instance "template tourney::detail::compiled_family<${tag}> tourney::detail::compile<${tag}>();\n")
     string(MAKE_C_IDENTIFIER ${tag} stem)
     file(CONFIGURE OUTPUT ${generated}/${stem}.cu CONTENT "#include \"${header}\"\n${instance}" @ONLY)
     target_sources(${name} PRIVATE ${generated}/${stem}.cu)
+    list(APPEND tags ${tag})
     string(APPEND prelude "#include \"${header}\"\nextern ${instance}")
   endforeach()
+  _tourney_digest_objects(${name} ${source} "${tags}")
   if(study_FAMILIES)
     file(CONFIGURE OUTPUT ${generated}/prelude.cuh CONTENT "${prelude}" @ONLY)
     set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS

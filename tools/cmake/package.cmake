@@ -13,6 +13,7 @@ write_basic_package_version_file(tourney-config-version.cmake
 install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
               ${PROJECT_BINARY_DIR}/tourney-config-version.cmake
               tools/cmake/tourney.cmake tools/cmake/add_study.cmake tools/cmake/FindCppHttplib.cmake
+              tools/cmake/FindBoostHana.cmake tools/cmake/object_digests.cmake
         DESTINATION ${config_dir})
 install(DIRECTORY include/tourney kernels TYPE INCLUDE)
 install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch

@@ -31,12 +31,13 @@ find_package(fmt 8 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_package(BoostHana REQUIRED)
 find_package(CppHttplib REQUIRED)
 list(POP_BACK CMAKE_MODULE_PATH)
 
 set(_tourney_libraries
   tourney::family Threads::Threads OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB
-  nlohmann_json::nlohmann_json CLI11::CLI11 Eigen3::Eigen CppHttplib::CppHttplib)
+  nlohmann_json::nlohmann_json CLI11::CLI11 Eigen3::Eigen BoostHana::BoostHana CppHttplib::CppHttplib)
 
 # nvcc cannot compile the header-only form of fmt 12.2. The engine, which nvcc never sees, uses that
 # form, so that a study's program has one library less to find.
@@ -48,7 +49,8 @@ list(APPEND _tourney_libraries fmt::fmt-header-only)
 # One source for each folder's .ipp files: few enough to parse JSON's header only a few times, and
 # enough to use every core.
 function(_tourney_add_engine_sources)
-  file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*)
+  file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*
+       ${TOURNEY_INCLUDE_DIR}/tourney/*/*)
   foreach(folder IN LISTS folders)
     file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${TOURNEY_INCLUDE_DIR}
          ${TOURNEY_INCLUDE_DIR}/tourney/${folder}/*.ipp)

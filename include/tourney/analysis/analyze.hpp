@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/records/run_record.hpp"
 #include "tourney/support/files.hpp"
 
@@ -11,6 +12,8 @@ namespace tourney::detail {
 struct analysis_options {
   std::vector<std::string> arms{};  ///< Those to keep, in this order; all if empty.
   fs::path reference{};             ///< Another study, whose contrasts are set beside ours.
+  std::vector<statistics> known{};  ///< The program's own, besides the shipped ones.
+  statistics_names asked{};
 };
 
 /// Publishes the tables and the report of docs/analysis.md into `out`, and gives a summary for the

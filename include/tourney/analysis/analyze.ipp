@@ -2,10 +2,11 @@
 
 #include "tourney/analysis/analyze.hpp"
 #include "tourney/analysis/per_run_file.hpp"
-#include "tourney/analysis/tables.hpp"
-#include "tourney/records/campaign_folder.hpp"
 #include "tourney/analysis/report/report.hpp"
 #include "tourney/analysis/report/terminal.hpp"
+#include "tourney/analysis/tables.hpp"
+#include "tourney/records/campaign_folder.hpp"
+#include "tourney/records/manifest.hpp"
 
 namespace tourney::detail {
 namespace analysis {
@@ -29,12 +30,14 @@ inline run_rows load_rows(fs::path const& path, fs::path const& out, study_resul
 }
 
 inline std::string analyze_rows(run_rows study, fs::path const& out,
-                                analysis_options const& options) {
-  auto found = examine(std::move(study), options.arms);
+                                analysis_options const& options,
+                                std::map<std::string, std::string> const* recorded) {
+  auto found = examine(std::move(study), options.arms,
+                       choose_statistics(options.known, options.asked, recorded));
   if (!options.reference.empty()) {
     study_results records;
-    found.replications =
-        replicate(found.grid.arms(), found.contrasts, load_rows(options.reference, out, records));
+    found.replications = replicate(found.grid.arms(), found.contrasts,
+                                   load_rows(options.reference, out, records), found.method);
   }
   publish_tables(found, out);
   reporting::publish_report(found, out);
@@ -45,13 +48,18 @@ inline std::string analyze_rows(run_rows study, fs::path const& out,
 
 TOURNEY_ENTRY std::string analyze(study_results const& results, fs::path const& out,
                                   analysis_options const& options) {
-  return analysis::analyze_rows(analysis::rows_of(results), out, options);
+  return analysis::analyze_rows(analysis::rows_of(results), out, options, &results.controls);
 }
 
 TOURNEY_ENTRY std::string analyze_path(fs::path const& path, fs::path const& out,
                                        analysis_options const& options) {
   study_results records;
-  return analysis::analyze_rows(analysis::load_rows(path, out, records), out, options);
+  auto rows = analysis::load_rows(path, out, records);
+  std::error_code absent;
+  bool const has_manifest = fs::exists(path / manifest::file_name, absent);
+  if (has_manifest) records.controls = read_manifest(path).controls;
+  return analysis::analyze_rows(std::move(rows), out, options,
+                                has_manifest ? &records.controls : nullptr);
 }
 
 }  // namespace tourney::detail

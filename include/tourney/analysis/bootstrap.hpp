@@ -4,21 +4,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "tourney/analysis/statistics.hpp"
 #include "tourney/support/averages.hpp"
 #include "tourney/support/random.hpp"
 
 namespace tourney::detail::stats {
 
-inline constexpr int default_resamples = 200'000;
-
-struct interval {
-  double low = 0;
-  double high = 0;
-};
-
 /// The 95% percentile interval of the mean of `values`, of which there must be at least one. It
 /// depends on nothing else, not even on their order.
-inline interval bootstrap_mean(std::vector<double> values, int resamples = default_resamples) {
+inline confidence_interval bootstrap_mean(std::vector<double> values, int resamples) {
   std::sort(values.begin(), values.end());
   std::uint64_t const count = values.size();
   double const* const pool = values.data();

@@ -24,7 +24,7 @@ inline std::vector<family_effect> family_effects(run_grid const& grid,
   for (auto const& pair : pairs) {
     auto const& all = pair.by_workload;
     for (auto const& [family, workloads] : grid.families()) {
-      auto const within = stats::estimate(log_ratios_of(pair, workloads), 0);
+      auto const within = stats::describe(log_ratios_of(pair, workloads));
       number without;
       if (all.units > within.units) {
         without = std::exp(
@@ -61,7 +61,8 @@ inline std::optional<std::size_t> control_for(summary const& arm, std::span<summ
 
 inline std::vector<retrieval_effect> retrieval_effects(run_grid const& grid,
                                                        summary_grid const& cells,
-                                                       std::span<summary const> arms) {
+                                                       std::span<summary const> arms,
+                                                       statistics const& method) {
   std::vector<retrieval_effect> effects;
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
     if (!arms[arm].retrieves) continue;
@@ -76,8 +77,8 @@ inline std::vector<retrieval_effect> retrieval_effects(run_grid const& grid,
     }
     auto const pair = pair_up(grid, latency_measure(), arm, *control);
     found.control = pair.denominator;
-    found.treated = stats::estimate(log_ratios_of(pair, treated));
-    found.untreated = stats::estimate(log_ratios_of(pair, untreated));
+    found.treated = stats::estimate(log_ratios_of(pair, treated), method);
+    found.untreated = stats::estimate(log_ratios_of(pair, untreated), method);
   }
   return effects;
 }

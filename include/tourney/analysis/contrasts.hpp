@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tourney/analysis/grid.hpp"
 #include "tourney/analysis/effect.hpp"
+#include "tourney/analysis/grid.hpp"
 #include "tourney/support/parallel.hpp"
 
 namespace tourney::detail::analysis {
@@ -76,29 +76,31 @@ inline std::vector<contrast> all_pairs(run_grid const& grid, measure const& figu
 }
 
 /// Estimates the effects at both levels, and corrects each level as one family of tests.
-inline void test_together(run_grid const& grid, std::vector<contrast>& pairs) {
+inline void test_together(run_grid const& grid, std::vector<contrast>& pairs,
+                          statistics const& method) {
   parallel_for(pairs.size(), [&](std::size_t at) {
     contrast& pair = pairs[at];
-    pair.by_workload = stats::estimate(known(pair.log_ratios, std::identity()));
-    pair.by_family = stats::estimate(known(grid.families(), [&](auto const& family) {
+    pair.by_workload = stats::estimate(known(pair.log_ratios, std::identity()), method);
+    auto const family_mean = [&](auto const& family) {
       return stats::mean(log_ratios_of(pair, family.second));
-    }));
+    };
+    pair.by_family = stats::estimate(known(grid.families(), family_mean), method);
   });
   for (auto const level : {&contrast::by_workload, &contrast::by_family}) {
     std::vector<stats::effect*> tests;
     tests.reserve(pairs.size());
     for (auto& pair : pairs) tests.push_back(&(pair.*level));
-    stats::correct_by_holm(tests);
+    stats::correct(tests, method);
   }
 }
 
 /// The contrasts of latency, then as many of readiness.
-inline std::vector<contrast> main_contrasts(run_grid const& grid) {
+inline std::vector<contrast> main_contrasts(run_grid const& grid, statistics const& method) {
   std::vector<std::size_t> arms(grid.arms().size());
   std::iota(arms.begin(), arms.end(), 0);
   auto pairs = all_pairs(grid, latency_measure(), arms);
   for (auto& pair : all_pairs(grid, readiness_measure(), arms)) pairs.push_back(std::move(pair));
-  test_together(grid, pairs);
+  test_together(grid, pairs, method);
   return pairs;
 }
 

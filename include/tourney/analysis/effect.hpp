@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "tourney/analysis/bootstrap.hpp"
-#include "tourney/analysis/wilcoxon.hpp"
+#include "tourney/analysis/paired.hpp"
+#include "tourney/support/error.hpp"
 
 namespace tourney::detail::stats {
 
@@ -18,7 +18,7 @@ struct effect {
   number low;     ///< The 95% interval, which takes at least two units.
   number high;
   number p;
-  number holm_p;
+  number corrected_p;
   number rank_biserial;
   int wins = 0;
   int ties = 0;
@@ -26,40 +26,60 @@ struct effect {
 
   /// A winner is claimed only if the corrected test and the interval agree on one.
   [[nodiscard]] bool clear() const {
-    if (!holm_p || !low || *holm_p >= significance) return false;
+    if (!corrected_p || !low || *corrected_p >= significance) return false;
     return *rank_biserial > 0 ? *high < 1 : *low > 1;
   }
 };
 
-/// With no `resamples` there is no interval.
-inline effect estimate(std::vector<double> const& log_ratios, int resamples = default_resamples) {
+inline double require_chance(double p, std::string const& method) {
+  if (p >= 0 && p <= 1) return p;
+  throw error(method + " gave " + std::to_string(p) + " for a p value, which lies from 0 to 1");
+}
+
+/// All but the test and the interval.
+inline effect describe(std::vector<double> const& log_ratios) {
   effect found;
   if (log_ratios.empty()) return found;
-  auto const test = signed_rank_test(log_ratios);
+  auto const ranks = signed_rank_test(log_ratios);
   found.units = static_cast<int>(log_ratios.size());
   found.ratio = std::exp(*mean(log_ratios));
-  found.p = test.p;
-  found.rank_biserial = test.rank_biserial;
-  found.wins = test.negative;
-  found.ties = test.zero;
-  found.losses = test.positive;
-  if (found.units > 1 && resamples > 0) {
-    auto const ends = bootstrap_mean(log_ratios, resamples);
-    found.low = std::exp(ends.low);
-    found.high = std::exp(ends.high);
-  }
+  found.rank_biserial = ranks.rank_biserial;
+  found.wins = ranks.negative;
+  found.ties = ranks.zero;
+  found.losses = ranks.positive;
   return found;
 }
 
-/// Holm's step-down correction. An effect without data is no test, and costs the others nothing.
-inline void correct_by_holm(std::vector<effect*> tests) {
+inline effect estimate(std::vector<double> const& log_ratios, statistics const& method) {
+  effect found = describe(log_ratios);
+  if (found.units > 0) found.p = require_chance(method.test.apply(log_ratios), method.test.name);
+  if (found.units < 2) return found;
+  auto const ends = method.interval.apply(log_ratios);
+  if (!(ends.low <= ends.high))
+    throw error(method.interval.name + " gave ends that are out of order");
+  found.low = std::exp(ends.low);
+  found.high = std::exp(ends.high);
+  return found;
+}
+
+inline std::vector<double> corrected(std::vector<double> const& p_values,
+                                     statistics const& method) {
+  auto const& name = method.correction.name;
+  auto all = method.correction.apply(p_values);
+  if (all.size() != p_values.size()) throw error(name + " must give one p value for each test");
+  for (double const p : all) require_chance(p, name);
+  return all;
+}
+
+/// Corrects one family of tests. An effect without data is no test, and costs the others nothing.
+inline void correct(std::vector<effect*> tests, statistics const& method) {
   std::erase_if(tests, [](effect const* test) { return !test->p; });
-  std::sort(tests.begin(), tests.end(), [](auto const* a, auto const* b) { return a->p < b->p; });
-  auto remaining = static_cast<double>(tests.size());
-  double highest = 0;
-  for (effect* test : tests) {
-    test->holm_p = highest = std::clamp(*test->p * remaining--, highest, 1.0);
-  }
+  if (tests.empty()) return;
+  std::vector<double> p_values;
+  p_values.reserve(tests.size());
+  for (effect const* test : tests) p_values.push_back(*test->p);
+  p_values = corrected(p_values, method);
+  for (std::size_t at = 0; at < tests.size(); ++at) tests[at]->corrected_p = p_values[at];
 }
 
 }  // namespace tourney::detail::stats

@@ -31,7 +31,7 @@ inline std::vector<double> best_within(run_row const& row, effort spent,
       if ((spent == effort::seconds ? line.at_seconds : static_cast<double>(next + 1)) > limit) {
         break;
       }
-      if (line.status == outcome::measured && line.us > 0) best = std::min(best, line.us / 1000);
+      if (line.us > 0) best = std::min(best, *line.us / 1000);
     }
     bests.push_back(best);
   }
@@ -102,7 +102,8 @@ struct equal_budget {
 /// Contrasts at the smallest and the largest number of attempts that arms usually make, or at half
 /// and all of it if those are the same, among the arms that get that far.
 inline std::array<equal_budget, 2> equal_budgets(run_grid const& grid,
-                                                 std::span<summary const> arms) {
+                                                 std::span<summary const> arms,
+                                                 statistics const& method) {
   auto const usual = known(arms, &summary::attempts);
   if (usual.empty() || effort_steps(grid, effort::attempts).empty()) return {};
   double const most = std::floor(*std::max_element(usual.begin(), usual.end()));
@@ -116,7 +117,7 @@ inline std::array<equal_budget, 2> equal_budgets(run_grid const& grid,
       return run_row::plausible(best_within(row, effort::attempts, {&attempts, 1})[0]);
     };
     auto pairs = all_pairs(grid, {"best_so_far_ms", best}, entrants);
-    test_together(grid, pairs);
+    test_together(grid, pairs, method);
     return equal_budget{attempts, std::move(pairs)};
   };
   return {compare_at(least < most ? least : std::floor(most / 2)), compare_at(most)};

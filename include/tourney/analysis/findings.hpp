@@ -14,6 +14,7 @@ namespace tourney::detail::analysis {
 /// All that an analysis finds. Tables, terminal and report only present it.
 struct findings {
   run_grid grid;
+  statistics method;
   std::vector<std::string> notes{};
   summary_grid cells{};
   std::vector<summary> arms{};
@@ -73,15 +74,21 @@ inline void note_gaps(findings& found) {
   }
 }
 
-/// Even if one arm wins everywhere, the exact p of n workloads is 2 ÷ 2ⁿ.
+/// A rank test has a least p for a number of workloads, even if one arm wins on all of them.
 inline void note_low_power(findings& found) {
   auto const tests =
       known(found.contrasts, [](auto const& pair) { return pair.by_workload.p; }).size();
   if (tests == 0) return;
-  std::size_t needed = 1;
-  while (std::ldexp(static_cast<double>(tests), 1 - static_cast<int>(needed)) >=
-         stats::significance)
-    ++needed;
+  constexpr std::size_t most_tried = 100;
+  std::vector<double> sweep{-1};
+  auto const is_told = [&] {
+    double const p = found.method.test.apply(sweep);
+    return stats::corrected(std::vector(tests, p), found.method)[0] < stats::significance;
+  };
+  do {
+    sweep.push_back(sweep.back() - 1e-3);
+  } while (sweep.size() < most_tried && !is_told());
+  std::size_t const needed = sweep.size();
   if (found.cells.size() >= needed) return;
   found.notes.push_back(
       fmt::format("With this many contrasts it takes {} workloads to tell any difference from "
@@ -89,13 +96,14 @@ inline void note_low_power(findings& found) {
                   needed, found.cells.size()));
 }
 
-inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms) {
+inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms,
+                        statistics const& method) {
   auto arms = chosen_arms(study, wanted_arms);
   if (study.rows.size() < static_cast<std::size_t>(study.planned_runs)) {
     study.notes.push_back(fmt::format("The campaign is incomplete: {} of {} runs are done.",
                                       study.rows.size(), study.planned_runs));
   }
-  findings found{run_grid(std::move(study.rows), std::move(arms)), std::move(study.notes)};
+  findings found{run_grid(std::move(study.rows), std::move(arms)), method, std::move(study.notes)};
   run_grid const& grid = found.grid;
   if (grid.rows().empty()) throw error("there is no finished run to analyse; run the study first");
   for (std::size_t workload = 0; workload < grid.workloads().size(); ++workload) {
@@ -107,10 +115,10 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
   found.has_optimum = std::all_of(found.cells.begin(), found.cells.end(), [](auto const& cell) {
     return cell[0].optimum_ms || !cell[0].best_seen_ms;
   });
-  found.contrasts = main_contrasts(grid);
+  found.contrasts = main_contrasts(grid, method);
   found.families = family_effects(grid, found.latency());
-  found.retrieval = retrieval_effects(grid, found.cells, found.arms);
-  found.budgets = equal_budgets(grid, found.arms);
+  found.retrieval = retrieval_effects(grid, found.cells, found.arms, method);
+  found.budgets = equal_budgets(grid, found.arms, method);
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
     if (!found.readiness()[at].by_workload.ratio) continue;
     found.payoffs.push_back(

@@ -9,7 +9,7 @@
 
 #include "tourney/analysis/grid.hpp"
 #include "tourney/support/csv.hpp"
-#include "tourney/support/csv_syntax.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail::analysis {
 
@@ -67,12 +67,10 @@ class spellings {
  public:
   spellings() = default;
   explicit spellings(std::span<std::string_view const> standard) {
-    for (auto const word : standard) first_.emplace(csv_syntax::lower_case(word), word);
+    for (auto const word : standard) first_.emplace(lower_case(word), word);
   }
 
-  void unify(std::string& word) {
-    word = first_.try_emplace(csv_syntax::lower_case(word), word).first->second;
-  }
+  void unify(std::string& word) { word = first_.try_emplace(lower_case(word), word).first->second; }
 
  private:
   std::map<std::string, std::string> first_;

@@ -35,7 +35,8 @@ struct replication {
 /// The other study's arms take our order, so that each ratio has the same numerator. Those that we
 /// lack still count in its correction.
 inline std::vector<replication> replicate(std::vector<std::string> const& our_arms,
-                                          std::span<contrast const> ours, run_rows other) {
+                                          std::span<contrast const> ours, run_rows other,
+                                          statistics const& method) {
   auto arms = chosen_arms(other, {});
   std::stable_sort(arms.begin(), arms.end(), [&](auto const& a, auto const& b) {
     return index_of(our_arms, a) < index_of(our_arms, b);
@@ -45,7 +46,7 @@ inline std::vector<replication> replicate(std::vector<std::string> const& our_ar
                             fmt::to_string(fmt::join(arms, ", "))));
   }
   std::vector<replication> both;
-  for (auto const& theirs : main_contrasts(run_grid(std::move(other.rows), arms))) {
+  for (auto const& theirs : main_contrasts(run_grid(std::move(other.rows), arms), method)) {
     for (auto const& pair : ours) {
       if (pair.outcome == theirs.outcome && pair.numerator == theirs.numerator &&
           pair.denominator == theirs.denominator) {

@@ -109,14 +109,14 @@ inline void count_attempts(run_row& row) {
   row.outcomes.fill(0);
   row.distinct_configs = 0;
   for (auto const& line : row.ledger()) {
-    count(row.outcomes[static_cast<std::size_t>(line.status)]);
-    if (line.status != outcome::invalid && line.status != outcome::duplicate) {
+    count(row.outcomes[static_cast<std::size_t>(line.outcome)]);
+    if (line.outcome != outcome::invalid && line.outcome != outcome::duplicate) {
       count(row.distinct_configs);
     }
     if (line.stage == "initial" || line.stage.starts_with("llm")) count(row.llm_attempts);
     if (line.stage.starts_with("lfbo")) count(row.lfbo_attempts);
-    if (line.status == outcome::measured) {
-      row.incumbent_ms = std::min(line.us / 1000, row.incumbent_ms.value_or(line.us));
+    if (line.us) {
+      row.incumbent_ms = std::min(*line.us / 1000, row.incumbent_ms.value_or(*line.us));
     }
   }
   row.evaluations = row.distinct_configs;
@@ -139,7 +139,7 @@ inline run_rows rows_of(study_results const& results) {
     row.readiness_seconds = record.readiness_seconds;
     row.search_best_ms = milliseconds(record.search_best_us);
     row.optimum_ms = milliseconds(record.optimum_us);
-    row.attempted = record.attempted;
+    row.attempted = record.attempts.size();
     row.position = record.position;
     row.requests = record.notes.provider_requests;
     row.input_tokens = record.notes.input_tokens;
@@ -155,7 +155,7 @@ inline run_rows rows_of(study_results const& results) {
     row.selected_config = record.selected_config;
     row.message = record.message;
     row.record = &record;
-    if (!record.attempts.empty() || record.attempted == 0) count_attempts(row);
+    count_attempts(row);
   }
   return study;
 }

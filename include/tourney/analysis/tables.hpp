@@ -23,30 +23,31 @@ inline void pair_columns(csv_writer& cell, contrast const& pair) {
 }
 
 /// All but the corrected p, which not every effect has.
-inline void effect_columns(csv_writer& cell, std::string const& prefix, stats::effect const& found,
-                           std::string const& units = "kernels") {
+inline void effect_columns(csv_writer& cell, statistics const& method, std::string const& prefix,
+                           stats::effect const& found, std::string const& units = "kernels") {
   cell(prefix + "geometric_mean_ratio", found.ratio);
   cell(prefix + "ci_low", found.low);
   cell(prefix + "ci_high", found.high);
   cell(prefix + units, found.units);
-  cell(prefix + "wilcoxon_p", found.p);
+  cell(prefix + folded_name(method.test.name) + "_p", found.p);
   cell(prefix + "rank_biserial", found.rank_biserial);
   cell(prefix + "wins", found.wins);
   cell(prefix + "ties", found.ties);
   cell(prefix + "losses", found.losses);
 }
 
-inline void contrast_columns(csv_writer& cell, std::string const& prefix, contrast const& pair,
-                             std::optional<int> blocks = {}) {
-  effect_columns(cell, prefix, pair.by_workload);
+inline void contrast_columns(csv_writer& cell, statistics const& method, std::string const& prefix,
+                             contrast const& pair, std::optional<int> blocks = {}) {
+  std::string const corrected = folded_name(method.correction.name) + "_p";
+  effect_columns(cell, method, prefix, pair.by_workload);
   cell(prefix + "matched_blocks", pair.matched_blocks);
   if (blocks) {
     cell("total_blocks", *blocks);
     cell("joint_success_coverage", ratio_of(pair.matched_blocks, *blocks));
   }
-  cell(prefix + "holm_p", pair.by_workload.holm_p);
-  effect_columns(cell, prefix + "family_", pair.by_family, "count");
-  cell(prefix + "family_holm_p", pair.by_family.holm_p);
+  cell(prefix + corrected, pair.by_workload.corrected_p);
+  effect_columns(cell, method, prefix + "family_", pair.by_family, "count");
+  cell(prefix + "family_" + corrected, pair.by_family.corrected_p);
   cell(prefix + "llm_wait_missing", pair.llm_wait_missing);
 }
 
@@ -112,13 +113,14 @@ inline void family_columns(csv_writer& cell, family_effect const& row) {
   cell("ratio_without_family", row.ratio_without);
 }
 
-inline void retrieval_columns(csv_writer& cell, retrieval_effect const& row) {
+inline void retrieval_columns(csv_writer& cell, statistics const& method,
+                              retrieval_effect const& row) {
   cell("arm", row.arm);
   cell("control_arm", row.control);
   cell("runs", row.runs);
   cell("treated_runs", row.treated_runs);
-  effect_columns(cell, "treated_", row.treated);
-  effect_columns(cell, "untreated_", row.untreated);
+  effect_columns(cell, method, "treated_", row.treated);
+  effect_columns(cell, method, "untreated_", row.untreated);
 }
 
 inline void payoff_columns(csv_writer& cell, payoff const& row) {
@@ -136,14 +138,14 @@ inline std::string trajectory_table(run_grid const& grid) {
   csv_writer cell;
   auto const write = [&](run_row const& row, attempt_record const& line, int attempt,
                          number& best_us) {
-    number const us = line.status == outcome::measured ? line.us : number();
+    number const us = line.us;
     if (us && (!best_us || us < best_us)) best_us = us;
     cell("workload", row.workload);
     cell("arm", row.arm);
     cell("repetition", row.repetition);
     cell("attempt", attempt);
     cell("stage", line.stage);
-    cell("outcome", name_of(line.status));
+    cell("outcome", name_of(line.outcome));
     cell("latency_ms", milliseconds(us));
     cell("best_so_far_ms", milliseconds(best_us));
     cell("elapsed_seconds", row.readiness_seconds ? line.at_seconds : number());
@@ -182,27 +184,29 @@ inline void publish_tables(findings const& found, fs::path const& out) {
   save("aggregate_statistics.csv", found.contrasts, [&](csv_writer& cell, contrast const& pair) {
     pair_columns(cell, pair);
     cell("baseline_display", pair.denominator == found.grid.arms().front());
-    contrast_columns(cell, "", pair, found.grid.blocks());
+    contrast_columns(cell, found.method, "", pair, found.grid.blocks());
     cell("mode", mode);
   });
   save("per_family.csv", found.families, family_columns);
-  save("retrieval.csv", found.retrieval, retrieval_columns);
+  save("retrieval.csv", found.retrieval, [&](csv_writer& cell, retrieval_effect const& row) {
+    retrieval_columns(cell, found.method, row);
+  });
   save("payoff.csv", found.payoffs, payoff_columns);
   std::vector<std::pair<double, contrast>> budgets;
   for (auto const& budget : found.budgets) {
     for (auto const& pair : budget.contrasts) budgets.emplace_back(budget.attempts, pair);
   }
-  save("equal_budget.csv", budgets, [](csv_writer& cell, auto const& row) {
+  save("equal_budget.csv", budgets, [&](csv_writer& cell, auto const& row) {
     cell("attempts", row.first);
     pair_columns(cell, row.second);
-    contrast_columns(cell, "", row.second);
+    contrast_columns(cell, found.method, "", row.second);
   });
-  save("replication.csv", found.replications, [](csv_writer& cell, replication const& both) {
+  save("replication.csv", found.replications, [&](csv_writer& cell, replication const& both) {
     pair_columns(cell, both.ours);
     cell("verdict", both.verdict(&contrast::by_workload));
     cell("family_verdict", both.verdict(&contrast::by_family));
-    contrast_columns(cell, "", both.ours);
-    contrast_columns(cell, "reference_", both.theirs);
+    contrast_columns(cell, found.method, "", both.ours);
+    contrast_columns(cell, found.method, "reference_", both.theirs);
   });
   publish(out / "trajectory_long.csv", trajectory_table(found.grid), durability::cached);
 }

@@ -5,12 +5,10 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
-#include <map>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "tourney/search/arm_setup.hpp"
 #include "tourney/search/run.hpp"
 
 namespace tourney {
@@ -24,22 +22,6 @@ struct arm_traits {
 
 namespace detail {
 
-class corpus;
-class model_desk;
-
-/// What a campaign offers to the built-in arms, and what they tell it, before any run starts.
-struct arm_setup {
-  std::shared_ptr<detail::corpus const> corpus{};  ///< Null if the user gave none.
-  std::shared_ptr<model_desk> models{};
-
-  /// All that shapes the arm's behaviour. Each entry is a control of the manifest.
-  std::map<std::string, std::string> settings{};
-
-  /// Called for each workload and repetition of the campaign, to throw if something that the run
-  /// will need is missing.
-  std::vector<std::function<void(workload const&, int repetition)>> preflight{};
-};
-
 template <class Arm>
 concept has_arm_traits = requires {
   { Arm::traits } -> std::convertible_to<arm_traits>;
@@ -49,12 +31,6 @@ template <class Arm>
 concept searches = requires(Arm strategy, run& current) {
   strategy.search(current);
 };
-
-/// Arms with settings or resources have `void set_up(detail::arm_setup&)`.
-template <class Arm>
-void set_up(Arm& strategy, arm_setup& setup) {
-  if constexpr (requires { strategy.set_up(setup); }) strategy.set_up(setup);
-}
 
 /// An arm without its type, so that a campaign is compiled once.
 struct any_arm {
@@ -69,7 +45,7 @@ template <class Arm>
 any_arm erase_arm() {
   any_arm erased{std::string(Arm::traits.name), 0, Arm::traits.attempts, [](arm_setup& setup) {
                    Arm prototype{};
-                   set_up(prototype, setup);
+                   setup.include(prototype);
                    return [prototype](run& current) { Arm(prototype).search(current); };
                  }};
   if constexpr (requires { Arm::salt; }) erased.salt = Arm::salt;

@@ -1,25 +1,63 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <type_traits>
 
 #include "tourney/arms/arm.hpp"
+#include "tourney/arms/auto_options.hpp"
 #include "tourney/support/entry.hpp"
 
 namespace tourney {
 
-/// The default for tuning: Bayesian optimisation with a Gaussian process made for kernels' knobs.
-/// It needs no LLM, and starts from the results of similar workloads if the campaign has a corpus.
-/// See docs/search.md.
-class auto_search {
+namespace detail {
+
+TOURNEY_ENTRY void describe_auto(arm_setup& setup, auto_options const& options);
+
+/// `found` is empty if nothing was looked up.
+TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> found,
+                                        auto_options const& options);
+
+}  // namespace detail
+
+/// In place of a retriever: the nearest workloads of the corpus, if the command names one.
+struct any_corpus {};
+
+/// Bayesian optimisation with a Gaussian process made for kernels' knobs. It needs no LLM, and
+/// starts from what its retriever finds. See docs/search.md.
+template <class Retriever = any_corpus, auto_options Options = auto_options{}>
+class auto_with {
+  static constexpr bool takes_any = std::is_same_v<Retriever, any_corpus>;
+  static_assert(retriever<Retriever> || takes_any || std::is_same_v<Retriever, no_retrieval>,
+                "tourney: auto_with takes a retriever, any_corpus or no_retrieval; see "
+                "docs/search.md");
+  static_assert(Options.sound(),
+                "tourney: auto_options needs candidates, a shortlist, two results remembered, and "
+                "a quantile from 0 to 1; see docs/search.md");
+
  public:
   static constexpr arm_traits traits{.name = "auto"};
 
-  TOURNEY_ENTRY void set_up(detail::arm_setup& setup);
-  TOURNEY_ENTRY void search(run& current) const;
+  void set_up(arm_setup& setup) {
+    if (takes_any && setup.has_corpus()) past_ = setup.use_corpus();
+    setup.include(retriever_);
+    detail::describe_auto(setup, Options);
+  }
+
+  void search(run& current) const {
+    std::optional<retrieval> found;
+    if constexpr (retriever<Retriever>) found = retriever_.lookup(current.workload());
+    if (past_) found = past_->lookup(current.workload(), Options.neighbours, Options.hints_each);
+    detail::search_automatically(current, std::move(found), Options);
+  }
 
  private:
-  std::shared_ptr<detail::corpus const> corpus_;
+  Retriever retriever_{};
+  std::shared_ptr<corpus const> past_;
 };
+
+/// The default for tuning.
+struct auto_search : auto_with<> {};
 
 }  // namespace tourney
 

@@ -2,39 +2,41 @@
 
 #include <fmt/format.h>
 
-#include <optional>
-
 #include "tourney/arms/auto.hpp"
 #include "tourney/arms/auto_engine.hpp"
-#include "tourney/retrieval/nearest.hpp"
 
-namespace tourney {
+namespace tourney::detail {
 
-TOURNEY_ENTRY void auto_search::set_up(detail::arm_setup& setup) {
-  corpus_ = setup.corpus;
-  if (corpus_) nearest<>{}.set_up(setup);
-  detail::auto_settings const s;
-  auto const& [weights, noise, spread, prior_configs, steps] = s.process;
-  auto& listed = setup.settings;
-  listed["auto weights"] = fmt::format("{} {} {} {}", weights.choice, weights.magnitude,
-                                       weights.identity, weights.power_of_two);
-  listed["auto process"] = fmt::format("{} {} {} {}", noise, spread, prior_configs, steps);
-  listed["auto trends"] =
-      fmt::format("{}±{} {}±{} {}±{}", s.odd_size.mean, s.odd_size.deviation, s.extreme_value.mean,
-                  s.extreme_value.deviation, s.precedent.mean, s.precedent.deviation);
-  listed["auto scores"] = fmt::format("{} {} {}", s.speed_share, s.failure_quantile, s.remembered);
-  listed["auto start"] =
-      fmt::format("{} {} {} {}", s.neighbours, s.hints_each, s.seeds_each, s.initial_configs);
-  listed["auto candidates"] = fmt::format("{} {} {} {} {}", s.parents, s.random_candidates,
-                                          s.shortlist, s.climbers, s.values_per_knob);
+TOURNEY_ENTRY void describe_auto(arm_setup& setup, auto_options const& options) {
+  auto const& [weights, noise, spread, prior_configs, steps] = options.process;
+  auto const text = [](belief prior) { return fmt::format("{}±{}", prior.mean, prior.deviation); };
+  setup.describe("auto weights", weights.choice, weights.magnitude, weights.identity,
+                 weights.power_of_two);
+  setup.describe("auto process", noise, spread, prior_configs, steps);
+  setup.describe("auto trends", text(options.odd_size), text(options.extreme_value),
+                 text(options.precedent));
+  setup.describe("auto scores", options.speed_share, options.failure_quantile, options.remembered);
+  setup.describe("auto start", options.neighbours, options.hints_each, options.seeds_each,
+                 options.initial_configs);
+  setup.describe("auto candidates", options.parents, options.random_candidates, options.shortlist,
+                 options.climbers, options.values_per_knob);
 }
 
-TOURNEY_ENTRY void auto_search::search(run& current) const {
-  detail::auto_settings const settings;
-  std::optional<retrieval> found;
-  if (corpus_)
-    found = corpus_->lookup(current.workload(), settings.neighbours, settings.hints_each);
-  detail::search_automatically(current, found, settings);
+TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> found,
+                                        auto_options const& options) {
+  auto const& space = current.space();
+  std::vector<score_trend> trends{odd_size_trend(space, options.odd_size),
+                                  extreme_value_trend(space, options.extreme_value)};
+  if (found) {
+    auto& near = found->neighbours;
+    near.resize(std::min(near.size(), options.neighbours));
+    for (auto& one : near) one.hints.resize(std::min(one.hints.size(), options.hints_each));
+    current.try_hints(*found, options.seeds_each);
+    trends.push_back(precedent_trend(space, near, options.precedent));
+  }
+  current.begin_stage("auto_initial");
+  current.try_default();
+  auto_engine(current, std::move(trends), options).search();
 }
 
-}  // namespace tourney
+}  // namespace tourney::detail

@@ -12,31 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/arms/ranked_trials.hpp"
-#include "tourney/arms/seeds.hpp"
 #include "tourney/arms/gaussian_process.hpp"
+#include "tourney/arms/ranked_trials.hpp"
 
 namespace tourney::detail {
-
-/// The one set of defaults of `auto`.
-struct auto_settings {
-  process_settings process{};
-  belief odd_size{-0.5F, 0.4F};
-  belief extreme_value{-0.12F, 0.1F};
-  belief precedent{0.5F, 0.4F};
-  std::size_t neighbours = 3;
-  std::size_t hints_each = 32;
-  std::size_t seeds_each = 1;
-  float speed_share = 0.4F;        ///< Of a score; the rest is rank.
-  float failure_quantile = 0.75F;  ///< Not the worst: the fastest configs often border on failure.
-  std::size_t initial_configs = 3;
-  std::size_t remembered = 96;
-  std::size_t parents = 3;
-  std::size_t random_candidates = 100;
-  std::size_t shortlist = 20;
-  std::size_t climbers = 2;
-  std::size_t values_per_knob = 32;
-};
 
 inline Eigen::ArrayXf standardised(Eigen::ArrayXf values) {
   values -= values.mean();
@@ -45,7 +24,7 @@ inline Eigen::ArrayXf standardised(Eigen::ArrayXf values) {
 
 /// Higher is better. Speed ignores how slow the slow configs are, and log rank keeps the fast ones
 /// apart even when they are close, so that the model spends itself on the top of the space.
-inline Eigen::VectorXf scores_of(std::span<trial const> ranked, auto_settings const& settings) {
+inline Eigen::VectorXf scores_of(std::span<trial const> ranked, auto_options const& settings) {
   std::size_t const correct = count_correct(ranked);
   auto const stand_in = static_cast<std::size_t>(
       std::ceil(settings.failure_quantile * static_cast<float>(correct - 1)));
@@ -109,7 +88,7 @@ class candidate_pool {
 /// hundred candidates, with a model of a bounded number of results.
 class auto_engine {
  public:
-  auto_engine(run& current, std::vector<score_trend> trends, auto_settings const& settings)
+  auto_engine(run& current, std::vector<score_trend> trends, auto_options const& settings)
       : run_(current),
         settings_(settings),
         model_(current.space(), std::move(trends), settings.process) {}
@@ -118,7 +97,7 @@ class auto_engine {
     while (!run_.done()) {
       auto const ranked = ranked_trials(run_);
       bool const informed = run_.best() && ranked.size() >= settings_.initial_configs;
-      run_.state().stage = informed ? "auto" : "auto_initial";
+      run_.begin_stage(informed ? "auto" : "auto_initial");
       config const id = informed ? choose(remember(ranked)) : run_.draw_untried();
       if (!run_.done()) run_.evaluate(id);
     }
@@ -175,24 +154,9 @@ class auto_engine {
   };
 
   run& run_;
-  auto_settings settings_;
+  auto_options settings_;
   gaussian_process model_;
   std::vector<prospect> shortlist_;  ///< Best first. The next choice scores them again.
 };
-
-/// `found` is empty without a corpus.
-inline void search_automatically(run& current, std::optional<retrieval> const& found,
-                                 auto_settings const& settings) {
-  auto const& space = current.space();
-  std::vector<score_trend> trends{odd_size_trend(space, settings.odd_size),
-                                  extreme_value_trend(space, settings.extreme_value)};
-  if (found) {
-    measure_seeds(current, *found, settings.seeds_each);
-    trends.push_back(precedent_trend(space, found->neighbours, settings.precedent));
-  }
-  current.state().stage = "auto_initial";
-  measure_default(current);
-  auto_engine(current, std::move(trends), settings).search();
-}
 
 }  // namespace tourney::detail

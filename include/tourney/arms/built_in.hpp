@@ -8,20 +8,15 @@
 #include "tourney/arms/rag_seeded.hpp"
 #include "tourney/arms/random.hpp"
 #include "tourney/arms/then.hpp"
-#include "tourney/arms/llm/services.hpp"
 #include "tourney/retrieval/nearest.hpp"
 
 namespace tourney::detail {
 
 /// The shipped arms with their default settings, for commands that name arms at run time.
-inline std::vector<any_arm> built_in_arms() {
-  return {erase_arm<random_search>(),
-          erase_arm<lfbo<>>(),
-          erase_arm<llm<claude>>(),
-          erase_arm<then<llm<claude>, lfbo<>>>(),
-          erase_arm<llm<claude, nearest<3>>>(),
-          erase_arm<rag_seeded_lfbo<>>(),
-          erase_arm<auto_search>()};
-}
+TOURNEY_ENTRY std::vector<any_arm> built_in_arms();
 
 }  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/arms/built_in.ipp"
+#endif

@@ -11,20 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/support/random.hpp"
 #include "tourney/arms/knob_features.hpp"
 #include "tourney/arms/trends.hpp"
+#include "tourney/support/random.hpp"
 
 namespace tourney::detail {
-
-struct process_settings {
-  feature_weights weights{};
-  float noise = 0.04F;  ///< The typical share of the variance that no feature explains.
-  float weight_spread =
-      1.2F;               ///< The prior deviation of the logarithm of a weight, or of the noise.
-  int prior_configs = 4;  ///< How many results the belief in a variance of 1 is worth.
-  int sampler_steps = 20;
-};
 
 /// Regression on configs, with a rational quadratic kernel over weighted features. A few dozen
 /// results cannot pin the weights down, and their best fit is overconfident. So they are drawn from

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "tourney/arms/auto_options.hpp"
 #include "tourney/search/search_space.hpp"
 
 namespace tourney::detail {
@@ -15,14 +16,6 @@ struct knob_feature {
   std::size_t knob = 0;
   std::vector<float> coordinates;  ///< By level.
   float typical_weight = 0;        ///< How much that difference matters, before any evidence.
-};
-
-/// The typical weight of each kind of feature.
-struct feature_weights {
-  float choice = 0.12F;     ///< A knob of two values, or of names, has another value.
-  float magnitude = 0.55F;  ///< A number goes from one end of its range to the other.
-  float identity = 0.02F;   ///< A number changes at all: next values can behave very differently.
-  float power_of_two = 0.07F;  ///< A number becomes, or stops being, a power of two.
 };
 
 /// Each value's rank, from 0 to 1: authors already space a knob's values on the scale that suits

@@ -5,7 +5,6 @@
 
 #include "tourney/arms/arm.hpp"
 #include "tourney/arms/lfbo_steps.hpp"
-#include "tourney/arms/seeds.hpp"
 #include "tourney/arms/random_forest.hpp"
 
 namespace tourney {
@@ -13,43 +12,41 @@ namespace tourney {
 /// Likelihood-free Bayesian optimisation: a classifier learns which configs are among the fastest,
 /// and chooses among the neighbours of the best. As a later stage of an arm, it counts the earlier
 /// stages' results among its initial configs and learns from them. See docs/search.md.
-template <class Surrogate = random_forest>
+template <class Surrogate = random_forest, lfbo_options Options = lfbo_options{}>
 struct lfbo {
   static_assert(surrogate<Surrogate>,
                 "tourney: a surrogate needs fit, predict, deciding_knobs and describe; see "
                 "docs/search.md");
+  static_assert(Options.sound(),
+                "tourney: lfbo_options needs positive counts, and percentages up to 100; see "
+                "docs/search.md");
 
   static constexpr arm_traits traits{.name = "lfbo"};
 
-  void set_up(detail::arm_setup& setup) const {
-    auto const list = [&](std::string const& name, int number) {
-      setup.settings["lfbo " + name] = std::to_string(number);
-    };
-    list("initial configs", protocol::initial_configs);
-    list("good percent", protocol::good_percent);
-    list("parents", protocol::parents);
-    list("neighbours", protocol::neighbours);
-    list("radius", protocol::radius);
-    list("measured percent", protocol::measured_percent);
-    list("similarity penalty", protocol::similarity_penalty);
-    list("max draws", protocol::max_draws);
-    setup.settings["lfbo surrogate"] = model_.describe();
+  void set_up(arm_setup& setup) const {
+    setup.describe("lfbo initial configs", Options.initial_configs);
+    setup.describe("lfbo good percent", Options.good_percent);
+    setup.describe("lfbo parents", Options.parents);
+    setup.describe("lfbo neighbours", Options.neighbours);
+    setup.describe("lfbo radius", Options.radius);
+    setup.describe("lfbo measured percent", Options.measured_percent);
+    setup.describe("lfbo similarity penalty", Options.similarity_penalty);
+    setup.describe("lfbo max draws", Options.max_draws());
+    setup.describe("lfbo surrogate", model_.describe());
   }
 
   void search(run& current) {
-    current.state().stage = "lfbo_initial";
+    current.begin_stage("lfbo_initial");
     measure_initial(current);
-    current.state().stage = "lfbo";
+    current.begin_stage("lfbo");
     for (bool first = true; !current.done(); first = false) measure_generation(current, first);
   }
 
  private:
-  using protocol = detail::lfbo_protocol;
-
   static void measure_initial(run& current) {
-    detail::measure_default(current);
+    current.try_default();
     for (auto known = std::ssize(detail::ranked_trials(current));
-         known < protocol::initial_configs && !current.done(); ++known) {
+         known < Options.initial_configs && !current.done(); ++known) {
       current.evaluate(current.draw_untried());
     }
   }
@@ -58,11 +55,11 @@ struct lfbo {
   /// the generation is a random draw.
   void measure_generation(run& current, bool first) {
     auto const ranked = detail::ranked_trials(current);
-    model_.fit(current.space(), detail::label_trials(ranked), current.random());
+    model_.fit(current.space(), detail::label_trials(ranked, Options), current.random());
     exhausted_.resize(current.space().size());
     int parents = 0;
     for (auto const& parent : ranked) {
-      if (parents == protocol::parents || parent.us == HUGE_VAL || current.done()) break;
+      if (parents == Options.parents || parent.us == HUGE_VAL || current.done()) break;
       if (exhausted_[parent.id]) continue;
       auto const neighbours = neighbours_of(current, parent.id, first);
       exhausted_[parent.id] = neighbours.empty();
@@ -73,10 +70,10 @@ struct lfbo {
   }
 
   std::vector<config> neighbours_of(run& current, config parent, bool first) const {
-    return detail::draw_neighbours(current, parent, [&] {
+    return detail::draw_neighbours(current, parent, Options, [&] {
       std::vector<std::size_t> knobs;
       if (!first) knobs = model_.deciding_knobs(current.space().levels(parent), current.random());
-      return knobs.empty() ? detail::draw_knobs(current.space(), current.random()) : knobs;
+      return knobs.empty() ? detail::draw_knobs(current.space(), current.random(), Options) : knobs;
     });
   }
 
@@ -85,7 +82,7 @@ struct lfbo {
     forecasts.reserve(neighbours.size());
     for (config const id : neighbours)
       forecasts.push_back(model_.predict(current.space().levels(id)));
-    for (std::size_t const pick : detail::pick_diverse(forecasts)) {
+    for (std::size_t const pick : detail::pick_diverse(forecasts, Options)) {
       if (!current.done()) current.evaluate(neighbours[pick]);
     }
   }

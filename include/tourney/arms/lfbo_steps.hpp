@@ -11,29 +11,41 @@
 #include "tourney/arms/ranked_trials.hpp"
 #include "tourney/arms/surrogate.hpp"
 
-namespace tourney::detail {
+namespace tourney {
 
-/// The numbers of `lfbo`.
-struct lfbo_protocol {
-  static constexpr int initial_configs = 30;
-  static constexpr int good_percent = 10;
-  static constexpr int parents = 2;
-  static constexpr int neighbours = 200;
-  static constexpr int radius = 2;
-  static constexpr int measured_percent = 10;
-  static constexpr int similarity_penalty = 1;
+/// The settings of `lfbo`. The defaults are those of the reference study.
+struct lfbo_options {
+  int initial_configs = 30;
+  int good_percent = 10;      ///< The fastest share of the results, which is labelled good.
+  int parents = 2;            ///< The best configs, whose neighbours each generation draws.
+  int neighbours = 200;       ///< Of each parent.
+  int radius = 2;             ///< In steps of a knob, and in knobs moved at first.
+  int measured_percent = 10;  ///< Of the neighbours.
+  int similarity_penalty = 1;
+
   /// A draw may be invalid, tried or a repeat. Past this many, a parent has fewer neighbours.
-  static constexpr int max_draws = 10 * neighbours;
+  [[nodiscard]] constexpr int max_draws() const { return 10 * neighbours; }
+
+  [[nodiscard]] constexpr bool sound() const {
+    return initial_configs > 0 && parents > 0 && neighbours > 0 && radius > 0 &&
+           good_percent >= 0 && good_percent <= 100 && measured_percent > 0 &&
+           measured_percent <= 100;
+  }
 };
+
+}  // namespace tourney
+
+namespace tourney::detail {
 
 /// Good configs weigh as much as they beat the threshold, which makes the classifier's odds an
 /// estimate of expected improvement (Song et al., 2022). Their weights average 1, as bad ones do.
-inline std::vector<example> label_trials(std::span<trial const> ranked) {
+inline std::vector<example> label_trials(std::span<trial const> ranked,
+                                         lfbo_options const& options) {
   std::vector<example> examples;
   for (auto const& one : ranked) examples.push_back({one.id, false, 1});
   std::size_t const correct = count_correct(ranked);
   if (correct == 0) return examples;
-  std::size_t const hundredths = (correct - 1) * lfbo_protocol::good_percent;
+  std::size_t const hundredths = (correct - 1) * options.good_percent;
   double const threshold =
       std::lerp(ranked[hundredths / 100].us, ranked[(hundredths + 99) / 100].us,
                 static_cast<double>(hundredths % 100) / 100);
@@ -50,36 +62,38 @@ inline std::vector<example> label_trials(std::span<trial const> ranked) {
 }
 
 /// One or two of the knobs that have a choice.
-inline std::vector<std::size_t> draw_knobs(search_space const& space, random_stream& random) {
+inline std::vector<std::size_t> draw_knobs(search_space const& space, random_stream& random,
+                                           lfbo_options const& options) {
   std::vector<std::size_t> knobs;
   for (std::size_t knob = 0; knob < space.knobs().size(); ++knob) {
     if (space.knobs()[knob].values.size() > 1) knobs.push_back(knob);
   }
   random.shuffle(knobs);
-  knobs.resize(std::min(knobs.size(), 1 + random.below(lfbo_protocol::radius)));
+  knobs.resize(std::min(knobs.size(), 1 + random.below(options.radius)));
   return knobs;
 }
 
 /// A level within the radius of `from`. Names have no order, so each is one step from any other.
-inline level draw_step(knob_info const& knob, level from, random_stream& random) {
+inline level draw_step(knob_info const& knob, level from, random_stream& random,
+                       lfbo_options const& options) {
   int const last = static_cast<int>(knob.values.size()) - 1;
-  int const reach = knob.values[from].is == knob_value::kind::name ? last : lfbo_protocol::radius;
+  int const reach = knob.values[from].is == knob_value::kind::name ? last : options.radius;
   int const lowest = std::max(0, from - reach);
   return static_cast<level>(lowest + random.below(std::min(last, from + reach) - lowest + 1));
 }
 
 /// Distinct, valid, untried configs, each made by moving the knobs that `choose_knobs()` gives.
 template <class ChooseKnobs>
-std::vector<config> draw_neighbours(run& current, config parent, ChooseKnobs const& choose_knobs) {
+std::vector<config> draw_neighbours(run& current, config parent, lfbo_options const& options,
+                                    ChooseKnobs const& choose_knobs) {
   auto const& space = current.space();
   auto const from = space.levels(parent);
   std::vector<config> found;
   std::vector<level> levels;
-  for (int draw = 0;
-       draw < lfbo_protocol::max_draws && std::ssize(found) < lfbo_protocol::neighbours; ++draw) {
+  for (int draw = 0; draw < options.max_draws() && std::ssize(found) < options.neighbours; ++draw) {
     levels.assign(from.begin(), from.end());
     for (std::size_t const knob : choose_knobs()) {
-      levels[knob] = draw_step(space.knobs()[knob], from[knob], current.random());
+      levels[knob] = draw_step(space.knobs()[knob], from[knob], current.random(), options);
     }
     auto const id = space.find(levels);
     if (id && !current.tried(*id) && std::find(found.begin(), found.end(), *id) == found.end()) {
@@ -98,15 +112,16 @@ inline double shared_leaves(forecast const& a, forecast const& b) {
 
 /// The positions of the candidates to measure, best first. Each pick has the highest probability
 /// less the mean share of leaves that it has in common with the picks before it.
-inline std::vector<std::size_t> pick_diverse(std::span<forecast const> candidates) {
-  std::size_t const count = (candidates.size() * lfbo_protocol::measured_percent + 99) / 100;
+inline std::vector<std::size_t> pick_diverse(std::span<forecast const> candidates,
+                                             lfbo_options const& options) {
+  std::size_t const count = (candidates.size() * options.measured_percent + 99) / 100;
   std::vector<std::size_t> left(candidates.size());
   std::iota(left.begin(), left.end(), std::size_t{0});
   std::vector<double> shared(candidates.size());
   std::vector<std::size_t> picks;
   while (picks.size() < count) {
     double const penalty =
-        lfbo_protocol::similarity_penalty / std::max(1.0, static_cast<double>(picks.size()));
+        options.similarity_penalty / std::max(1.0, static_cast<double>(picks.size()));
     auto const score = [&](std::size_t at) {
       return candidates[at].probability - penalty * shared[at];
     };

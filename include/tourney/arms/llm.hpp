@@ -54,23 +54,20 @@ struct llm {
       .name = retrieves ? "contextual_rag_llm" : "llm",
       .attempts = 1 + Options.random_configs + Options.rounds * Options.proposals};
 
-  void set_up(detail::arm_setup& setup) {
-    if (!setup.models) throw error("an LLM arm cannot run here: this command reaches no model");
-    engine_.desk = setup.models;
+  void set_up(arm_setup& setup) {
+    engine_.desk = setup.state().models;
+    if (!engine_.desk) throw error("an LLM arm cannot run here: this command reaches no model");
     if constexpr (detail::built_in_provider<Provider>) {
-      engine_.provider = setup.models->enrol(Provider::hosted);
+      engine_.provider = engine_.desk->enrol(Provider::hosted);
     } else {
-      engine_.provider = setup.models->enrol(detail::erase_provider(Provider{}));
+      engine_.provider = engine_.desk->enrol(detail::erase_provider(Provider{}));
     }
-    setup.settings["provider"] = engine_.provider;
-    setup.settings["rounds"] = std::to_string(Options.rounds);
-    setup.settings["proposals"] = std::to_string(Options.proposals);
-    setup.settings["random_configs"] = std::to_string(Options.random_configs);
-    if constexpr (retrieves) {
-      detail::set_up(retriever_, setup);
-      setup.settings["retriever"] = retriever_.describe();
-    }
-    setup.preflight.emplace_back([self = *this](workload const& subject, int repetition) {
+    setup.describe("provider", engine_.provider);
+    setup.describe("rounds", Options.rounds);
+    setup.describe("proposals", Options.proposals);
+    setup.describe("random_configs", Options.random_configs);
+    setup.include(retriever_);
+    setup.before_runs([self = *this](workload const& subject, int repetition) {
       self.engine_.expect(subject, self.look_up(subject), repetition);
     });
   }

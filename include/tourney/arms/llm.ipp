@@ -23,7 +23,7 @@ inline bool needs_model(search_space const& space, llm_options const& options) {
 }
 
 inline void measure_opening(run& current, llm_options const& options) {
-  current.state().stage = "initial";
+  current.begin_stage("initial");
   auto const usual = current.space().default_config();
   for (int count = 0; count < opening_size(options) && !current.done(); ++count) {
     current.evaluate(usual && !current.tried(*usual) ? *usual : current.draw_untried());
@@ -57,7 +57,7 @@ inline std::optional<std::string> try_reply(run& current, model_reply const& rep
   bool const truncated = reply.stop == stop_reason::truncated || read.cut_off;
   current.state().notes.truncated_replies += truncated ? 1 : 0;
   current.state().notes.unusable_replies += read.valid == 0 ? 1 : 0;
-  current.state().stage = "llm";
+  current.begin_stage("llm");
   for (auto const& entry : read.entries) {
     if (current.done()) break;
     if (auto const* id = std::get_if<config>(&entry)) {

@@ -42,11 +42,12 @@ struct then {
       .name = detail::joined_name<First, Second>::value,
       .attempts = First::traits.attempts + std::max(1, Second::traits.attempts)};
 
-  void set_up(detail::arm_setup& setup) {
-    detail::set_up(first_, setup);
-    auto const of_first = std::exchange(setup.settings, {});
-    detail::set_up(second_, setup);
-    for (auto const& [name, value] : of_first) setup.settings["first stage's " + name] = value;
+  void set_up(arm_setup& setup) {
+    auto& settings = setup.state().settings;
+    setup.include(first_);
+    auto const of_first = std::exchange(settings, {});
+    setup.include(second_);
+    for (auto const& [name, value] : of_first) settings["first stage's " + name] = value;
   }
 
   void search(run& current) {

@@ -6,16 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "tourney/search/retriever.hpp"
 #include "tourney/arms/knob_features.hpp"
+#include "tourney/search/retriever.hpp"
 
 namespace tourney::detail {
-
-/// A normal prior.
-struct belief {
-  float mean = 0;
-  float deviation = 0;
-};
 
 /// A guess that scores follow the sum of a number per knob. The data may overturn it.
 struct score_trend {

@@ -5,30 +5,44 @@
 #include <memory>
 
 #include "tourney/analysis/analyze.hpp"
+#include "tourney/records/campaign_folder.hpp"
+#include "tourney/study/definition.hpp"
 
 namespace tourney::detail {
 
-inline void add_analyze_command(CLI::App& app) {
+/// Into the campaign's own folder.
+inline void print_analysis(study_definition const& study, fs::path const& folder,
+                           fs::path const& reference = {}) {
+  auto const results = load_campaign(folder);
+  fmt::print(
+      "{}\nReport: {}\n",
+      analyze(results, folder / "analysis", {.reference = reference, .known = study.statistics}),
+      (folder / "analysis" / "report.html").string());
+  require_winners(results);
+}
+
+inline void define_analyze(CLI::App& command, study_definition const& study) {
   struct arguments {
     fs::path path;
     fs::path out;
     analysis_options options;
   };
   auto const given = std::make_shared<arguments>();
-  auto* command = app.add_subcommand("analyze", "Write a study's tables and report.html");
-  command->add_option("PATH", given->path, "A campaign folder or a per_run.csv")->required();
-  command->add_option("--out", given->out, "The folder to write into")
-      ->type_name("DIR")
-      ->required();
-  command->add_option("--arms", given->options.arms, "The arms to keep; the first is the baseline")
+  given->options.known = study.statistics;
+  command.add_option("PATH", given->path, "A campaign folder or a per_run.csv")->required();
+  command.add_option("--out", given->out, "The folder to write into")->type_name("DIR")->required();
+  command.add_option("--arms", given->options.arms, "The arms to keep; the first is the baseline")
       ->type_name("A,B")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command->add_option("--reference", given->options.reference, "Another study to compare with")
+  command.add_option("--reference", given->options.reference, "Another study to compare with")
       ->type_name("DIR");
-  command->footer(
-      "Example:\n  tourney analyze campaign --out tables --arms llm,contextual_rag_llm");
-  command->callback([given] {
+  for_each_statistic([&](auto /*part*/, auto name, std::string const& word) {
+    command.add_option("--" + word, given->options.asked.*name, "By name [the campaign's own]")
+        ->type_name("NAME");
+  });
+  command.footer("Example:\n  tourney analyze campaign --out tables --arms llm,contextual_rag_llm");
+  command.callback([given] {
     std::cout << analyze_path(given->path, given->out, given->options)
               << "\nReport: " << (given->out / "report.html").string() << '\n';
   });

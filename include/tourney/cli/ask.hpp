@@ -4,15 +4,15 @@
 #include <iostream>
 #include <memory>
 
-#include "tourney/cli/model_flags.hpp"
 #include "tourney/arms/llm/ask.hpp"
+#include "tourney/cli/model_flags.hpp"
+#include "tourney/study/definition.hpp"
 
 namespace tourney::detail {
 
-inline void add_ask_command(CLI::App& app) {
+inline void define_ask(CLI::App& command, study_definition const& /*study*/) {
   auto const job = std::make_shared<ask_job>();
   job->progress = [](std::string const& line) { std::cerr << line << '\n'; };
-  auto& command = *app.add_subcommand("ask", "Send exported prompts to a language model");
   command.footer(
       "Run it again to go on after an interruption. Examples:\n"
       "  tourney ask prompts.jsonl --out replies.jsonl --online\n"

@@ -9,6 +9,7 @@
 #include "tourney/cli/corpus_flags.hpp"
 #include "tourney/retrieval/reports.hpp"
 #include "tourney/retrieval/upkeep.hpp"
+#include "tourney/study/definition.hpp"
 
 namespace tourney::detail {
 
@@ -20,26 +21,24 @@ struct corpus_arguments {
   bool as_study = false;
 };
 
-inline void add_corpus_command(CLI::App& app) {
+inline void define_corpus(CLI::App& command, study_definition const& study) {
   auto const given = std::make_shared<corpus_arguments>();
   auto& [options, additions, question, landscapes, as_study] = *given;
-  auto* const group =
-      app.add_subcommand("corpus", "Build, sign and query a corpus of past results");
-  group->require_subcommand(1);
+  options.own_embedder = study.embedder;
+  command.require_subcommand(1);
 
   auto const add = [&](char const* name, char const* help,
                        std::string const& example) -> CLI::App& {
-    auto* const command = group->add_subcommand(name, help);
-    return *command->footer("Example:\n  tourney corpus " + std::string(name) + " " + example);
+    return *command.add_subcommand(name, help)
+                ->footer("Example:\n  tourney corpus " + std::string(name) + " " + example);
   };
-  auto const add_folder = [&](CLI::App& command) {
-    command.add_option("DIR", given->options.folder, "The corpus")
+  auto const add_folder = [&](CLI::App& part) {
+    part.add_option("DIR", given->options.folder, "The corpus")
         ->required()
         ->check([](std::string const& name) { return name.empty() ? "it is empty" : ""; });
   };
-  auto const add_key = [&](CLI::App& command) {
-    command
-        .add_option("--key", given->additions.private_key,
+  auto const add_key = [&](CLI::App& part) {
+    part.add_option("--key", given->additions.private_key,
                     "The private key that signs [your own, made on first use]")
         ->type_name("FILE");
   };
@@ -48,7 +47,9 @@ inline void add_corpus_command(CLI::App& app) {
                     "corpus my_campaign landscapes/");
   build.alias("extend");
   add_folder(build);
-  build.add_option("PATH", additions.sources, "Campaigns, landscapes, or folders of landscapes")
+  build
+      .add_option("PATH", additions.sources,
+                  "Campaigns, stores of tunings, landscapes, or folders of landscapes")
       ->required();
   build.add_option("--keep", additions.keep, "The fastest results to keep of each workload")
       ->check(CLI::Range(1, 1'000'000))

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <limits>
 
-#include "tourney/retrieval/corpus.hpp"
+#include "tourney/retrieval/corpus_options.hpp"
 
 namespace tourney::detail {
 
@@ -21,7 +21,7 @@ inline void add_generation_flag(CLI::App& app, corpus_options& options, char con
 
 inline void add_embedder_flags(CLI::App& app, corpus_options& options) {
   auto* const model = app.add_option("--embedding-model", options.embedding_model,
-                                     "Embed kernels with this model [the built-in embedder]")
+                                     "Embed kernels with this model [the program's embedder]")
                           ->type_name("NAME");
   auto* const url = app.add_option("--embedding-url", options.embedding_url,
                                    "Its OpenAI-compatible server, as in http://127.0.0.1:8080/v1")

@@ -4,8 +4,9 @@
 #include <memory>
 #include <set>
 
+#include "tourney/measure/code_digest.hpp"
+#include "tourney/search/json.hpp"
 #include "tourney/study/selection.hpp"
-#include "tourney/search/space_json.hpp"
 
 namespace tourney::detail {
 
@@ -22,6 +23,7 @@ inline json study_json(study_definition const& study) {
                {"knobs", json::object()},           {"workloads", json::array()}};
   for (auto const& entry : study.arms) listing["arms"].push_back(entry.name);
   for (auto const& subject : select_workloads(study, {})) {
+    listing["code"][subject.family] = code_digest(find_family(study, subject.family)->tag_name);
     listing["knobs"][subject.family] = knobs_json(subject.space);
     listing["workloads"].push_back(
         {{"id", subject.id},
@@ -36,8 +38,10 @@ inline json study_json(study_definition const& study) {
 inline void print_study(study_definition const& study) {
   std::vector<std::string> names;
   for (auto const& entry : study.arms) names.push_back(entry.name);
-  fmt::print("Arms: {}\n{} repetitions of at most {} attempts and {} s\n", fmt::join(names, ", "),
-             study.repetitions, study.limits.attempts, study.limits.seconds);
+  fmt::print("Arms: {}\n", fmt::join(names, ", "));
+  if (study.families.empty()) return;
+  fmt::print("{} repetitions of at most {} attempts and {} s\n", study.repetitions,
+             study.limits.attempts, study.limits.seconds);
   std::string family;
   for (auto const& subject : select_workloads(study, {})) {
     if (std::exchange(family, subject.family) != subject.family) {
@@ -53,10 +57,9 @@ inline void print_study(study_definition const& study) {
   }
 }
 
-inline void add_list_command(CLI::App& app, study_definition const& study) {
-  auto* const command = app.add_subcommand("list", "Show the arms, knobs and workloads");
-  auto const* const as_json = command->add_flag("--json")->description("Print JSON");
-  command->callback([&study, as_json] {
+inline void define_list(CLI::App& command, study_definition const& study) {
+  auto const* const as_json = command.add_flag("--json")->description("Print JSON");
+  command.callback([&study, as_json] {
     if (*as_json) {
       fmt::print("{}\n", to_text(study_json(study), 2));
     } else {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "tourney/cli/contest.hpp"
+#include "tourney/cli/analyze.hpp"
 #include "tourney/records/shards.hpp"
 
 namespace tourney::detail {
@@ -16,33 +16,31 @@ inline std::string status_text(campaign_status const& status) {
                      fmt::join(status.unfinished_shards, ", "));
 }
 
-inline void add_status_command(CLI::App& app) {
+inline void define_status(CLI::App& command, study_definition const& /*study*/) {
   auto const folders = std::make_shared<std::vector<fs::path>>();
-  auto* const command = app.add_subcommand("status", "Show how far a campaign has come");
-  command->add_option("folders", *folders, "A campaign's folder, or those of its shards")
+  command.add_option("folders", *folders, "A campaign's folder, or those of its shards")
       ->required();
-  command->footer("Example: tourney status results/shard-*");
-  command->callback([folders] { fmt::print("{}\n", status_text(status_of(*folders))); });
+  command.footer("Example: tourney status results/shard-*");
+  command.callback([folders] { fmt::print("{}\n", status_text(status_of(*folders))); });
 }
 
-inline void add_merge_command(CLI::App& app) {
+inline void define_merge(CLI::App& command, study_definition const& study) {
   struct flags {
     std::vector<fs::path> folders;
     fs::path out;
   };
   auto const given = std::make_shared<flags>();
-  auto* const command = app.add_subcommand("merge", "Join a campaign's shards, and analyse it");
-  command->add_option("folders", given->folders, "The shards' folders")->required();
-  command->add_option("--out", given->out, "The folder of the whole campaign")->required();
-  command->footer("Example: tourney merge results/shard-* --out results/all");
-  command->callback([given] {
+  command.add_option("folders", given->folders, "The shards' folders")->required();
+  command.add_option("--out", given->out, "The folder of the whole campaign")->required();
+  command.footer("Example: tourney merge results/shard-* --out results/all");
+  command.callback([&study, given] {
     auto const status = merge_campaigns(given->folders, given->out);
     if (status.finished_runs < status.planned_runs) {
       throw error(status_text(status) +
                   "\nRun the rest and merge again, or analyse what there is "
                   "with `tourney analyze`.");
     }
-    print_analysis(given->out, {});
+    print_analysis(study, given->out);
   });
 }
 

@@ -101,7 +101,9 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
   subject.family = pattern.family();
   subject.summary = about.summary;
   subject.types = about.types;
-  subject.source = about.source;
+  for (char const* const text : about.source.texts) {
+    if (text != nullptr) subject.source.append(subject.source.empty() ? "" : "\n").append(text);
+  }
   std::ostringstream bounds;
   bounds << "relative L2 error <= " << family<Tag>::tolerance.relative_l2
          << ", worst scaled error <= " << family<Tag>::tolerance.worst;

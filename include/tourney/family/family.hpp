@@ -6,6 +6,19 @@ namespace tourney {
 template <class Tag>
 struct family;
 
+/// The texts of a kernel's files, each from TOURNEY_EMBED_SOURCE: one, or a list in braces.
+struct source_files {
+  static constexpr int most = 32;
+
+  template <class... Texts>
+  // NOLINTNEXTLINE(google-explicit-constructor): one file needs no braces.
+  constexpr source_files(Texts const*... files) : texts{files...} {
+    static_assert(sizeof...(Texts) <= most, "tourney: about.source takes up to 32 files");
+  }
+
+  char const* texts[most];  ///< Null past the last.
+};
+
 /// A family's `about` member.
 struct about {
   /// The pattern of a workload's id: the family's name, a hyphen, and one `{name}` for each field
@@ -14,7 +27,7 @@ struct about {
   char const* id = nullptr;
   char const* summary = "";  ///< What the kernel computes, for people and for prompts.
   char const* types = "";    ///< Its element types, such as "fp16".
-  char const* source = "";   ///< The kernel's text, from TOURNEY_EMBED_SOURCE.
+  source_files source{};     ///< What prompts quote, and what retrieval compares.
   int oldest_sm = 0;         ///< The compute capabilities that it runs on: 90 is Hopper.
   int newest_sm = 9999;
   char const* header = __builtin_FILE();  ///< What an exported header includes.

@@ -81,11 +81,28 @@ std::vector<prepare_function<Tag>> built_variants(std::index_sequence<Index...> 
   return {built_variant<Tag, Index>()...};
 }
 
-/// One entry for each of `variants_of<Tag>`. Instantiating this compiles the family's kernels;
-/// `tourney_add_study` moves that to a source file per family, by `extern template`.
+/// All the code of one family.
 template <class Tag>
-std::vector<prepare_function<Tag>> compiled_variants() {
-  return built_variants<Tag>(std::make_index_sequence<variants_of<Tag>.count>{});
+struct compiled_family {
+  using shape = typename family<Tag>::shape;
+  using buffers = typename family<Tag>::buffers;
+
+  std::vector<prepare_function<Tag>> variants;  ///< One for each of `variants_of<Tag>`.
+  buffers (*declare)(shape const&, tensors&);
+  void (*reference)(shape const&, buffers const&, expected&);
+};
+
+/// Instantiating this compiles the family. `tourney_add_study` moves that to a source file for each
+/// family, by `extern template`.
+template <class Tag>
+compiled_family<Tag> compile() {
+  using shape = typename family<Tag>::shape;
+  using buffers = typename family<Tag>::buffers;
+  return {built_variants<Tag>(std::make_index_sequence<variants_of<Tag>.count>{}),
+          [](shape const& size, tensors& make) { return family<Tag>::declare(size, make); },
+          [](shape const& size, buffers const& data, expected& results) {
+            family<Tag>::reference(size, data, results);
+          }};
 }
 
 }  // namespace detail

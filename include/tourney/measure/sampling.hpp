@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tourney/measure/device.hpp"
+#include "tourney/support/averages.hpp"
 
 namespace tourney::detail {
 
@@ -15,16 +16,10 @@ inline constexpr char const* timing_policy =
     "CUPTI span after a read-only L2 flush; median of 3 to 39 samples; finalists on 10 to 30 "
     "fresh, interleaved samples";
 
-inline measurement summarize_samples(std::vector<double> samples) {
-  auto const median = [](std::vector<double>& values) {
-    std::sort(values.begin(), values.end());
-    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-  };
-  double const centre = median(samples);
-  for (double& sample : samples) sample = std::abs(sample - centre);
-  return {.us = centre,
+inline measurement summarize_samples(std::vector<double> const& samples) {
+  return {.us = *stats::median(samples),
           .samples = static_cast<int>(samples.size()),
-          .spread = median(samples) / centre};
+          .spread = stats::relative_spread(samples)};
 }
 
 /// Samples in growing batches, until the median is stable or the candidate is clearly slower than

@@ -2,19 +2,24 @@
 
 #include <string>
 
+#include "tourney/measure/station.hpp"
 #include "tourney/records/landscape.hpp"
 #include "tourney/support/files.hpp"
 
 namespace tourney::detail {
 
-/// Where a folder of sweeps keeps a workload's landscape.
-inline fs::path landscape_path(fs::path const& folder, std::string const& workload_id) {
-  return folder / (file_name_for(workload_id) + ".t4.json.gz");
-}
-
-/// Measures every config of `blank.workload` and publishes the landscape in `folder`. It resumes an
+/// Measures every config of the workload, and publishes its landscape in `folder`. It resumes an
 /// interrupted sweep and reuses a finished one; either is refused if a control has changed.
-TOURNEY_ENTRY landscape sweep(landscape blank, evaluator& measurer, fs::path const& folder);
+TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
+                              fs::path const& folder);
+
+struct bench_result {
+  config id = 0;
+  device_tools::peer_comparison times;
+};
+
+/// The fastest of a landscape's best few on a rested GPU, timed beside its peer.
+TOURNEY_ENTRY bench_result bench(station const& where, landscape const& swept);
 
 }  // namespace tourney::detail
 

@@ -8,16 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/search/evaluator.hpp"
-#include "tourney/search/measurement_json.hpp"
 #include "tourney/measure/device.hpp"
+#include "tourney/measure/messages.hpp"
+#include "tourney/measure/station.hpp"
 #include "tourney/support/child_process.hpp"
 
 namespace tourney::detail {
 
 struct worker_options {
-  std::vector<std::string> command;
-  std::vector<std::string> variables;  ///< NAME=VALUE, ahead of this process's own environment.
+  child_options program;
   std::string objective = time_objective;
   double candidate_seconds = 10;
   double open_seconds = 300;
@@ -25,20 +24,29 @@ struct worker_options {
 
 /// Measures in a worker process, which it replaces whenever a candidate hangs, faults or spoils it.
 /// The driver itself never touches the GPU.
-class worker_evaluator final : public evaluator {
+class worker_evaluator final : public evaluator, public device_tools {
  public:
   explicit worker_evaluator(worker_options options) : options_(std::move(options)) {}
 
   device_info info() {
-    json const found = call({{"verb", "info"}}, options_.open_seconds);
-    return {found.at("model"), found.at("sm"), found.at("toolkit")};
+    try {
+      return decode<device_info>(call(request("info"), options_.open_seconds));
+    } catch (candidate_failure const& cause) {
+      if (cause.status != outcome::not_launched) {
+        throw error(fmt::format("cannot start a worker: {}", cause.what()));
+      }
+      throw error(
+          fmt::format("no usable GPU: {}.\nUse a machine that has one, or replay landscapes "
+                      "with run --replay DIR.",
+                      cause.what()));
+    }
   }
 
   void open(workload const& subject) override {
     if (opened_ == subject.id) return;
     opened_.clear();
     try {
-      peer_name_ = call({{"verb", "open"}, {"workload", subject.id}}, options_.open_seconds);
+      peer_name_ = call(request("open", subject.id), options_.open_seconds);
     } catch (candidate_failure const& failure) {
       throw error(fmt::format("cannot set up {}: {}", subject.id, failure.what()));
     }
@@ -49,7 +57,9 @@ class worker_evaluator final : public evaluator {
     stopwatch const cost;
     measurement result;
     try {
-      result = read_measurement(ask(subject, id, {{"verb", "measure"}, {"best_us", best_us}}));
+      auto asked = request("measure");
+      asked.best_us = best_us;
+      result = ask<measurement>(asked, subject, {&id, 1}, options_.candidate_seconds);
     } catch (candidate_failure const& cause) {
       result = failure(cause.status, cause.what());
     }
@@ -77,94 +87,76 @@ class worker_evaluator final : public evaluator {
     return results;
   }
 
-  struct peer_comparison {
-    measurement ours;
-    measurement theirs;
-    std::string peer;
-  };
-
-  peer_comparison compare_with_peer(workload const& subject, config id) {
-    auto const results = interleave(subject, {&id, 1}, true);
+  peer_comparison compare_with_peer(workload const& subject, config id) override {
+    auto const results = ask<std::vector<measurement>>(
+        request("bench"), subject, {&id, 1}, options_.candidate_seconds + options_.open_seconds);
     return {results[0], results[1], peer_name_};
   }
 
-  /// This and the next two throw `candidate_failure` for a candidate that fails.
-  accuracy check(workload const& subject, config id) {
-    json const found = ask(subject, id, {{"verb", "check"}});
-    return {found.at("relative_l2"), found.at("worst")};
+  accuracy check(workload const& subject, config id) override {
+    return ask<accuracy>(request("check"), subject, {&id, 1}, options_.candidate_seconds);
   }
 
-  std::vector<sabotage> prove_check(workload const& subject, config id) {
-    json const found = ask(subject, id, {{"verb", "prove"}});
-    std::vector<sabotage> mistakes;
-    for (auto const& entry : found.items()) mistakes.push_back({entry.key(), entry.value()});
-    return mistakes;
+  std::vector<sabotage> prove_check(workload const& subject, config id) override {
+    return ask<std::vector<sabotage>>(request("prove"), subject, {&id, 1},
+                                      options_.candidate_seconds);
   }
 
-  void dump(workload const& subject, config id, std::string const& folder) {
-    open(subject);
-    call({{"verb", "dump"}, {"folder", folder}, {"levels", levels_json(subject, id)}},
-         options_.open_seconds);
+  void dump(workload const& subject, config id, std::string const& folder) override {
+    ask<json>(request("dump", folder), subject, {&id, 1}, options_.open_seconds);
   }
 
  private:
-  static json levels_json(workload const& subject, config id) {
-    auto const levels = subject.space.levels(id);
-    return std::vector(levels.begin(), levels.end());
+  [[nodiscard]] worker_request request(std::string verb, std::string text = "") const {
+    return {std::move(verb), std::move(text), {}, options_.objective, {}};
   }
 
-  json ask(workload const& subject, config id, json request) {
+  template <class Answer>
+  Answer ask(worker_request asked, workload const& subject, std::span<config const> ids,
+             double seconds) {
     open(subject);
-    request["levels"] = levels_json(subject, id);
-    return call(std::move(request), options_.candidate_seconds);
-  }
-
-  std::vector<measurement> interleave(workload const& subject, std::span<config const> finalists,
-                                      bool with_peer) {
-    open(subject);
-    json request{{"verb", "compare"}, {"with_peer", with_peer}, {"finalists", json::array()}};
-    for (config const id : finalists) request["finalists"].push_back(levels_json(subject, id));
-    double const seconds = options_.candidate_seconds * static_cast<double>(finalists.size()) +
-                           (with_peer ? options_.open_seconds : 0);
-    std::vector<measurement> results;
-    for (auto const& entry : call(request, seconds)) results.push_back(read_measurement(entry));
-    return results;
+    for (config const id : ids) {
+      asked.configs.emplace_back(subject.space.levels(id).begin(), subject.space.levels(id).end());
+    }
+    return decode<Answer>(call(asked, seconds));
   }
 
   std::vector<measurement> try_compare(workload const& subject, std::span<config const> finalists) {
     if (finalists.empty()) return {};
     try {
-      return interleave(subject, finalists, false);
+      return ask<std::vector<measurement>>(
+          request("compare"), subject, finalists,
+          options_.candidate_seconds * static_cast<double>(finalists.size()));
     } catch (candidate_failure const& cause) {
       return std::vector(finalists.size(), failure(cause.status, cause.what()));
     }
   }
 
-  json call(json request, double seconds) {
-    if (!worker_) worker_.emplace(options_.command, options_.variables);
-    request["objective"] = options_.objective;
-    worker_->link().send(to_text(request));
+  json call(worker_request const& asked, double seconds) {
+    if (!worker_) worker_.emplace(options_.program);
+    worker_->link().send(to_text(encode(asked)));
     auto const line = worker_->link().receive(seconds);
     if (!line && !worker_->link().closed()) {
       dismiss();
       throw candidate_failure(outcome::timed_out, fmt::format("no result within {} s", seconds));
     }
-    json reply = json::parse(line.value_or(""), nullptr, false);
-    if (!reply.is_object()) throw candidate_failure(outcome::crashed, "the worker " + dismiss());
-    if (reply.contains("answer")) return std::move(reply["answer"]);
-    if (reply.at("spoiled")) dismiss();
-    throw candidate_failure(read_outcome(reply.at("outcome")), reply.at("message"));
+    json const answer = json::parse(line.value_or(""), nullptr, false);
+    if (!answer.is_object()) throw candidate_failure(outcome::crashed, "the worker " + dismiss());
+    auto reply = decode<worker_reply>(answer);
+    if (!reply.failure) return std::move(reply.answer);
+    if (reply.spoiled) dismiss();
+    throw candidate_failure(reply.failure->status, reply.failure->message);
   }
 
   std::string dismiss() {
-    std::string end = worker_->stop();
+    std::string end = worker_->stop().text();
     worker_.reset();
     opened_.clear();
     return end;
   }
 
   worker_options options_;
-  std::optional<worker_process> worker_;
+  std::optional<child_process> worker_;
   std::string opened_;
   std::string peer_name_;
 };

@@ -29,6 +29,8 @@ TOURNEY_ENTRY study_results load_campaign(fs::path const& folder) {
   parallel_for(keys.size(), [&](std::size_t at) {
     try {
       found[at] = store.load(keys[at], run_phase::finished);
+    } catch (other_version const&) {
+      throw;
     } catch (error const& damage) {
       fmt::print(stderr, "{}\n  That run is left out; resuming the campaign repeats it.\n",
                  damage.what());
@@ -45,11 +47,24 @@ TOURNEY_ENTRY study_results load_campaign(fs::path const& folder) {
                         .mode = std::move(plan.mode),
                         .gpu = fmt::format("{}", fmt::join(gpus, ", ")),
                         .planned_runs = static_cast<int>(keys.size()),
-                        .workloads = std::move(plan.workloads)};
+                        .workloads = std::move(plan.workloads),
+                        .controls = std::move(plan.controls)};
   for (auto& record : found) {
     if (record) results.runs.push_back(std::move(*record));
   }
   return results;
+}
+
+TOURNEY_ENTRY void require_winners(study_results const& results) {
+  for (auto const key : {&run_record::workload, &run_record::arm}) {
+    std::map<std::string, bool> has_winner;
+    for (auto const& record : results.runs) has_winner[record.*key] |= record.correct;
+    for (auto const& record : results.runs) {
+      if (has_winner[record.*key]) continue;
+      throw error(
+          fmt::format("no run of {} has a correct winner: {}", record.*key, record.message));
+    }
+  }
 }
 
 }  // namespace tourney::detail

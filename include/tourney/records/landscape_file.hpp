@@ -10,6 +10,9 @@ namespace tourney::detail {
 /// docs/landscapes.md.
 TOURNEY_ENTRY landscape read_landscape(fs::path const& path);
 
+/// `path` itself, or if it is a folder, its .json and .json.gz files in order of name.
+TOURNEY_ENTRY std::vector<fs::path> landscape_files(fs::path const& path);
+
 /// Publishes T4 results that also describe their workload; gzipped if the name ends in ".gz".
 /// Reading them gives the same landscape, with costs rounded to the microsecond.
 TOURNEY_ENTRY void write_landscape(fs::path const& path, landscape const& recorded);

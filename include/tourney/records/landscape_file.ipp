@@ -3,8 +3,8 @@
 #include <string>
 
 #include "tourney/records/entry_stream.hpp"
-#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/kernel_tuner_cache.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/records/own_landscape.hpp"
 #include "tourney/records/t4_results.hpp"
 
@@ -36,6 +36,15 @@ TOURNEY_ENTRY landscape read_landscape(fs::path const& path) {
   } catch (json::exception const& failure) {
     throw refusal(fmt::format("it is damaged, or in another format: {}", cause_of(failure)));
   }
+}
+
+TOURNEY_ENTRY std::vector<fs::path> landscape_files(fs::path const& path) {
+  if (!fs::is_directory(path)) return {path};
+  auto files = files_in(path, {".json", ".json.gz"});
+  if (!files.empty()) return files;
+  throw error(path.string() +
+              " holds no landscape: no file in it ends in .json or .json.gz. A study's `sweep` "
+              "command records them");
 }
 
 TOURNEY_ENTRY void write_landscape(fs::path const& path, landscape const& recorded) {

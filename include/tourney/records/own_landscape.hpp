@@ -7,32 +7,51 @@
 #include <vector>
 
 #include "tourney/records/entry_stream.hpp"
+#include "tourney/records/file_format.hpp"
 #include "tourney/records/listed_configs.hpp"
 #include "tourney/records/t4_results.hpp"
-#include "tourney/search/space_json.hpp"
+#include "tourney/search/json.hpp"
 
 namespace tourney::detail {
 
-inline constexpr file_format landscape_format{"tourney landscape", 1};
+inline constexpr file_format landscape_format{"tourney landscape"};
 
 /// What T4 has no place for goes under this top-level key.
 inline constexpr char const* own_landscape_key = "tourney";
 
+// clang-format off
+struct stored_knob {
+  BOOST_HANA_DEFINE_STRUCT(stored_knob,
+    (std::string, name),
+    (std::string, text),
+    (bool, compiled),
+    (std::vector<json>, values),
+    (std::vector<std::string>, labels));  // As their author wrote them, which prompts quote.
+};
+
+/// Its "default" config goes beside these: that word cannot name a field.
+struct landscape_description {
+  BOOST_HANA_DEFINE_STRUCT(landscape_description,
+    (tourney::workload, workload),
+    (std::vector<stored_knob>, knobs),
+    (std::string, timing),
+    (std::string, toolkit));
+};
+// clang-format on
+
 inline json landscape_head(landscape const& recorded) {
   auto const& space = recorded.workload.space;
-  json knobs = knobs_json(space);
-  for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
-    // Prompts quote a value as its author wrote it, which JSON may print otherwise.
-    for (auto const& value : space.knobs()[knob].values)
-      knobs[knob]["labels"].push_back(value.text);
+  landscape_description described{recorded.workload, {}, recorded.timing, recorded.toolkit};
+  for (auto const& knob : space.knobs()) {
+    auto& stored =
+        described.knobs.emplace_back(stored_knob{knob.name, knob.text, knob.compiled, {}, {}});
+    for (auto const& value : knob.values) {
+      stored.values.push_back(value_json(value));
+      stored.labels.push_back(value.text);
+    }
   }
-  auto const preferred = space.default_config();
-  json own = landscape_format.header();
-  own.update({{"workload", description_json(recorded.workload)},
-              {"knobs", std::move(knobs)},
-              {"default", preferred ? config_json(space, *preferred) : json()},
-              {"timing", recorded.timing},
-              {"toolkit", recorded.toolkit}});
+  json own = landscape_format.write(described);
+  own["default"] = space.default_config() ? config_json(space, *space.default_config()) : json();
   return {{"schema_version", "1.0.0"},
           {"metadata", {{"timeunit", "microseconds"}}},
           {own_landscape_key, std::move(own)}};
@@ -67,16 +86,14 @@ inline std::string own_landscape_text(landscape const& recorded) {
   return text + "\n]}\n";
 }
 
-inline std::vector<knob_info> read_own_knobs(json const& list) {
+inline std::vector<knob_info> read_own_knobs(std::vector<stored_knob> const& list) {
   std::vector<knob_info> knobs;
-  for (auto const& entry : list) {
-    std::vector<knob_value> values;
-    for (auto const& value : entry.at("values")) {
-      std::size_t const position = values.size();
-      values.push_back(read_knob_value(value, position));
-      entry.at("labels").at(position).get_to(values.back().text);
+  for (auto const& stored : list) {
+    if (stored.labels.size() != stored.values.size()) throw error(stored.name + " lacks a label");
+    auto& knob = knobs.emplace_back(knob_info{stored.name, stored.text, {}, stored.compiled});
+    for (std::size_t at = 0; at < stored.values.size(); ++at) {
+      knob.values.emplace_back(read_knob_value(stored.values[at], at)).text = stored.labels[at];
     }
-    knobs.push_back({entry.at("name"), entry.at("text"), std::move(values), entry.at("compiled")});
   }
   return knobs;
 }
@@ -109,12 +126,9 @@ inline measurement read_own_result(json const& entry) {
 
 inline landscape read_own_landscape(results_text const& file) {
   json const& own = file.head().at(own_landscape_key);
-  landscape_format.require(own, "it");
-  landscape recorded{.workload = read_description(own.at("workload")),
-                     .results = {},
-                     .timing = own.at("timing"),
-                     .toolkit = own.at("toolkit")};
-  auto knobs = read_own_knobs(own.at("knobs"));
+  auto const described = landscape_format.read<landscape_description>(own, "it");
+  landscape recorded{described.workload, {}, true, described.timing, described.toolkit};
+  auto knobs = read_own_knobs(described.knobs);
   std::vector<level> table;
   file.for_each_entry([&](json const& entry) {
     append_levels(table, knobs, entry.at("configuration"));

@@ -6,10 +6,13 @@
 #include <string>
 #include <utility>
 
-#include "tourney/records/record_json.hpp"
-#include "tourney/support/files.hpp"
+#include "tourney/records/file_format.hpp"
+#include "tourney/records/run_record.hpp"
+#include "tourney/search/json.hpp"
 
 namespace tourney::detail {
+
+inline constexpr file_format run_format{"tourney run"};
 
 struct run_key {
   std::string workload;
@@ -35,7 +38,7 @@ class record_store {
 
   void save(run_record const& record, run_phase phase) const {
     run_key const key{record.workload, record.arm, record.repetition};
-    publish(path(key, phase), to_text(record_json(record)) + '\n', keep_);
+    run_format.save(path(key, phase), record, -1, keep_);
     if (phase == run_phase::finished) fs::remove(path(key, run_phase::searched));
   }
 
@@ -43,9 +46,7 @@ class record_store {
   [[nodiscard]] std::optional<run_record> load(run_key const& key, run_phase phase) const {
     std::string const file = path(key, phase);
     if (!fs::exists(file)) return std::nullopt;
-    json const object = parse_json(read_file(file), file);
-    run_format.require(object, file);
-    auto record = decoding(file, [&] { return read_record(object); });
+    auto record = run_format.load<run_record>(file);
     if (record.workload != key.workload || record.arm != key.arm ||
         record.repetition != key.repetition) {
       throw error(file + " holds the record of another run");
@@ -58,6 +59,8 @@ class record_store {
                                                             run_phase phase) const {
     try {
       return load(key, phase);
+    } catch (other_version const&) {
+      throw;
     } catch (error const& damage) {
       fs::path aside = path(key, phase);
       while (fs::exists(aside)) aside += ".damaged";

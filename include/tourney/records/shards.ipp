@@ -8,15 +8,16 @@
 
 namespace tourney::detail {
 
-inline constexpr file_format shard_format{"tourney shard", 1};
+inline constexpr file_format shard_format{"tourney shard"};
+
+struct shard_mark {
+  BOOST_HANA_DEFINE_STRUCT(shard_mark, (std::size_t, shards));
+};
 
 inline std::size_t shard_count(std::vector<fs::path> const& folders) {
   for (auto const& folder : folders) {
-    std::string const path = folder / "shard.json";
-    if (!fs::exists(path)) continue;
-    json const object = parse_json(read_file(path), path);
-    shard_format.require(object, path);
-    return decoding(path, [&] { return object.at("shards").get<std::size_t>(); });
+    auto const path = folder / "shard.json";
+    if (fs::exists(path)) return shard_format.load<shard_mark>(path).shards;
   }
   return 1;
 }
@@ -70,9 +71,7 @@ campaign_status survey_blocks(std::vector<fs::path> const& folders, manifest con
 }
 
 TOURNEY_ENTRY void mark_as_shard(fs::path const& folder, std::size_t shards) {
-  json object = shard_format.header();
-  object["shards"] = shards;
-  publish(folder / "shard.json", to_text(object) + '\n');
+  shard_format.save(folder / "shard.json", shard_mark{shards});
 }
 
 TOURNEY_ENTRY campaign_status status_of(std::vector<fs::path> const& folders) {

@@ -13,6 +13,7 @@
 
 #include "tourney/records/entry_stream.hpp"
 #include "tourney/records/listed_configs.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
 
@@ -28,13 +29,6 @@ inline outcome t4_outcome(std::string_view invalidity) {
   return static_cast<outcome>(at - t4_invalidities.begin());
 }
 
-inline std::string t4_folded(std::string word) {
-  for (char& letter : word) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return word;
-}
-
 inline double microseconds_per(std::string const& unit) {
   static std::map<std::string, double> const scales{
       {"ns", 1e-3}, {"nanosecond", 1e-3}, {"us", 1},           {"µs", 1},  {"microsecond", 1},
@@ -42,7 +36,7 @@ inline double microseconds_per(std::string const& unit) {
   if (unit.empty()) {
     throw error(R"(its times have no unit; add one, as in "metadata": {"timeunit": "ms"})");
   }
-  std::string name = t4_folded(unit);
+  std::string name = lower_case(unit);
   if (name.ends_with("seconds")) name.pop_back();
   if (auto const found = scales.find(name); found != scales.end()) return found->second;
   throw error(fmt::format(
@@ -54,7 +48,7 @@ inline double microseconds_per(std::string const& unit) {
 inline json t4_objective(json const& entry) {
   json const objectives = entry.value("objectives", json());
   std::string name = objectives.empty() ? "time" : objectives.front().get<std::string>();
-  auto const folded = t4_folded(name);
+  auto const folded = lower_case(name);
   if (folded.ends_with("/s") || folded.ends_with("flops")) name = "time";
   if (auto const all = entry.find("measurements"); all != entry.end()) {
     for (auto const& measured : *all) {
@@ -106,11 +100,7 @@ inline landscape read_t4(results_text const& file, std::string const& id) {
   std::optional<listed_configs> listed;
   file.for_each_entry([&](json const& entry) {
     json const& values = entry.at("configuration");
-    if (!listed) {
-      std::vector<std::string> names;
-      for (auto const& item : values.items()) names.push_back(item.key());
-      listed.emplace(std::move(names));
-    }
+    if (!listed) listed.emplace(keys_of(values));
     if (values.size() != listed->knob_count()) {
       throw error("its configs do not all have the same knobs; keep one kernel in a file");
     }

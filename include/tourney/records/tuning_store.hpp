@@ -6,19 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "tourney/records/manifest.hpp"
-#include "tourney/tune/tuned.hpp"
+#include "tourney/records/file_format.hpp"
+#include "tourney/records/tuning_record.hpp"
+#include "tourney/search/json.hpp"
 
 namespace tourney::detail {
 
-inline constexpr file_format tuning_format{"tourney tuning", 1};
+/// Version 1 has no ledger, and of the finals only the winner's value.
+inline void upgrade_tuning(json& object, int /*from*/) {
+  json_text const winner = to_text(object.at("leaders").at(0));
+  object["finals"].push_back(encode(record_of("finals", winner, {.us = object.at("value")}, 0)));
+}
 
-struct stored_tuning {
-  tuned result;
-  detail::controls controls;
-  workload subject;  ///< Without its space.
-  json leaders;      ///< The best few configs, the winner first.
-};
+inline constexpr file_format tuning_format{"tourney tuning", 1, 2, upgrade_tuning};
 
 /// Results for one GPU model and one objective are kept together.
 inline fs::path shelf_of(fs::path const& store, std::string gpu, std::string const& objective) {
@@ -26,57 +26,35 @@ inline fs::path shelf_of(fs::path const& store, std::string gpu, std::string con
   return store / file_name_for(gpu) / file_name_for(objective);
 }
 
-inline fs::path tuning_path(fs::path const& shelf, std::string const& workload_id) {
-  return shelf / (file_name_for(workload_id) + ".json");
+/// That of each GPU model with results for the objective.
+inline std::vector<fs::path> shelves_in(fs::path const& store, std::string const& objective) {
+  std::vector<fs::path> shelves;
+  for (auto const& gpu : files_in(store, {""})) {
+    if (auto shelf = gpu / file_name_for(objective); fs::is_directory(shelf)) {
+      shelves.push_back(std::move(shelf));
+    }
+  }
+  return shelves;
 }
 
-inline void write_tuning(fs::path const& shelf, stored_tuning const& entry) {
-  tuned const& result = entry.result;
-  json object = tuning_format.header();
-  object.update({{"objective", result.objective},
-                 {"value", result.value},
-                 {"default_value", or_null(result.default_value)},
-                 {"attempts", result.attempts},
-                 {"failures", result.failures},
-                 {"leaders", entry.leaders},
-                 {"controls", entry.controls},
-                 {"workload", description_json(entry.subject)}});
-  publish(tuning_path(shelf, result.workload), to_text(object, 1) + '\n');
-}
-
-inline stored_tuning read_tuning(fs::path const& path) {
-  json const object = parse_json(read_file(path), path.string());
-  tuning_format.require(object, path.string());
-  return decoding(path.string(), [&] {
-    workload subject = read_description(object.at("workload"));
-    tuned result{subject.id,
-                 subject.gpu,
-                 object.at("objective"),
-                 to_text(object.at("leaders").at(0)),
-                 object.at("value"),
-                 optional_at<double>(object, "default_value"),
-                 object.at("attempts"),
-                 object.at("failures"),
-                 true};
-    return stored_tuning{std::move(result), object.at("controls").get<controls>(),
-                         std::move(subject), object.at("leaders")};
-  });
+inline void write_tuning(fs::path const& shelf, tuning_record const& tuning) {
+  tuning_format.save(shelf / (file_name_for(tuning.workload.id) + ".json"), tuning, 1);
 }
 
 /// In order of name. A damaged file is an error, so that it is neither overwritten nor left out.
-inline std::vector<stored_tuning> read_shelf(fs::path const& shelf) {
-  std::vector<fs::path> paths;
-  if (fs::is_directory(shelf)) paths.assign(fs::directory_iterator(shelf), {});
-  std::sort(paths.begin(), paths.end());
-  std::vector<stored_tuning> entries;
-  for (auto const& path : paths) {
+inline std::vector<tuning_record> read_shelf(fs::path const& shelf) {
+  std::vector<tuning_record> tunings;
+  for (auto const& path : files_in(shelf, {".json"})) {
     try {
-      if (path.extension() == ".json") entries.push_back(read_tuning(path));
+      tunings.push_back(tuning_format.load<tuning_record>(path));
+      if (tunings.back().leaders.empty()) throw error(path.string() + " names no winner");
+    } catch (other_version const&) {
+      throw;
     } catch (error const& damage) {
       throw error(fmt::format("{}\nRemove it, and tune that shape again.", damage.what()));
     }
   }
-  return entries;
+  return tunings;
 }
 
 }  // namespace tourney::detail

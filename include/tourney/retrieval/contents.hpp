@@ -1,40 +1,50 @@
 #pragma once
 
+// Slow to compile: include it from .ipp files only.
+
 #include <cstddef>
 #include <string>
 #include <vector>
 
-#include "tourney/retrieval/embedder.hpp"
+#include "tourney/retrieval/embedding.hpp"
+#include "tourney/support/record.hpp"
 
 namespace tourney::detail {
-
-/// One version of a family's kernel. A corpus keeps no source text.
-struct past_kernel {
-  std::string digest;  ///< Of all that was embedded, and of the dimensions' names.
-  std::string family;
-  std::string source_hash;  ///< Empty if the source is unknown.
-  std::vector<std::string> knobs;
-  std::vector<std::string> dimensions;
-  embedding vector{};
-  bool operator==(past_kernel const&) const = default;
-};
 
 struct past_result {
   std::string values;  ///< A JSON array, in the order of the kernel's knobs.
   double us = 0;
   std::string origin;  ///< As in "landscape softmax-4096x1024.json.gz".
+
   bool operator==(past_result const&) const = default;
 };
 
+// clang-format off
+/// One version of a family's kernel. A corpus keeps no source text.
+struct past_kernel {
+  BOOST_HANA_DEFINE_STRUCT(past_kernel,
+    (std::string, family),
+    (std::string, digest),       // Of all that was embedded, and of the dimensions' names.
+    (std::string, source_hash),  // Empty if the source is unknown.
+    (std::vector<std::string>, knobs),
+    (std::vector<std::string>, dimensions),
+    (detail::embedding, embedding));
+
+  bool operator==(past_kernel const&) const = default;
+};
+
 struct past_workload {
-  std::string id;
-  std::size_t kernel = 0;
-  std::vector<long long> extents;  ///< In the order of the kernel's dimensions.
-  std::string types;
-  std::string gpu;
-  std::vector<past_result> results{};  ///< Fastest first.
+  BOOST_HANA_DEFINE_STRUCT(past_workload,
+    (std::string, id),
+    (std::size_t, kernel),
+    (std::vector<long long>, shape),  // In the order of the kernel's dimensions.
+    (std::string, types),
+    (std::string, gpu),
+    (std::vector<past_result>, results));  // Fastest first.
+
   bool operator==(past_workload const&) const = default;
 };
+// clang-format on
 
 /// All that one generation holds.
 struct corpus_contents {

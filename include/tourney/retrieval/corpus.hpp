@@ -1,5 +1,7 @@
 #pragma once
 
+// Slow to compile: include it from .ipp files only.
+
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "tourney/retrieval/contents.hpp"
+#include "tourney/retrieval/corpus_options.hpp"
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/ranking.hpp"
 #include "tourney/search/retriever.hpp"
@@ -18,29 +21,18 @@
 
 namespace tourney::detail {
 
-struct corpus_options {
-  std::filesystem::path folder{};
-  int generation = 0;                  ///< 0 means the newest.
-  std::filesystem::path public_key{};  ///< Empty means the key that the folder names.
-  std::string embedding_model{};       ///< Empty means the built-in embedder.
-  std::string embedding_url{};
-  double min_similarity = 0;  ///< 0 means the embedder's own threshold.
-  bool any_gpu = false;       ///< Other GPU families may give hints, after this one.
-  bool in_study = true;       ///< Tier 0 is off, and the workload that asks is withheld.
-};
-
 /// One verified generation of past results, ready for lookups. Threads may share it.
-class corpus {
+class indexed_corpus final : public corpus {
  public:
   static constexpr std::size_t hints_each = 3;
 
   /// Refuses an embedder other than the one that made `past`.
-  TOURNEY_ENTRY corpus(generation past, std::shared_ptr<embedder const> embeds,
-                       corpus_options const& options);
+  TOURNEY_ENTRY indexed_corpus(generation past, std::shared_ptr<any_embedder const> embeds,
+                               corpus_options const& options);
 
   /// The `count` nearest workloads, with `depth` hints each. At tier 0 the first is `subject`.
   [[nodiscard]] TOURNEY_ENTRY retrieval lookup(workload const& subject, std::size_t count,
-                                               std::size_t depth = hints_each) const;
+                                               std::size_t depth = hints_each) const override;
 
   /// The best past config of this very kernel, shape, types and GPU model. A study gets none.
   [[nodiscard]] std::optional<hint> exact_hit(workload const& subject) const {
@@ -49,7 +41,7 @@ class corpus {
   }
 
   /// All that decides what a lookup gives, as controls of a manifest.
-  [[nodiscard]] TOURNEY_ENTRY std::map<std::string, std::string> settings() const;
+  [[nodiscard]] TOURNEY_ENTRY std::map<std::string, std::string> settings() const override;
 
   [[nodiscard]] generation const& past() const { return past_; }
   [[nodiscard]] ranking_rules const& rules() const { return rules_; }
@@ -65,7 +57,7 @@ class corpus {
 
  private:
   generation past_;
-  std::shared_ptr<embedder const> embedder_;
+  std::shared_ptr<any_embedder const> embedder_;
   ranking_rules rules_;
   workload_index index_;
   mutable std::mutex embedding_;
@@ -73,7 +65,7 @@ class corpus {
 };
 
 /// Opens and verifies the generation that `options` names. Null if they name no folder.
-TOURNEY_ENTRY std::shared_ptr<corpus const> open_corpus(corpus_options const& options);
+TOURNEY_ENTRY std::shared_ptr<indexed_corpus const> open_corpus(corpus_options const& options);
 
 }  // namespace tourney::detail
 

@@ -11,18 +11,19 @@
 
 namespace tourney::detail {
 
-TOURNEY_ENTRY corpus::corpus(generation past, std::shared_ptr<embedder const> embeds,
-                             corpus_options const& options)
+TOURNEY_ENTRY indexed_corpus::indexed_corpus(generation past,
+                                             std::shared_ptr<any_embedder const> embeds,
+                                             corpus_options const& options)
     : past_(std::move(past)),
       embedder_(std::move(embeds)),
       rules_{options.min_similarity > 0 ? options.min_similarity : embedder_->threshold(),
              options.in_study, options.any_gpu} {
   require_embedder(past_.contents, *embedder_, options.folder);
   for (auto const& entry : past_.contents.workloads) index_.add(entry);
-  for (auto const& kernel : past_.contents.kernels) embedded_[kernel.digest] = kernel.vector;
+  for (auto const& kernel : past_.contents.kernels) embedded_[kernel.digest] = kernel.embedding;
 }
 
-TOURNEY_ENTRY corpus_query corpus::query_for(workload const& subject) const {
+TOURNEY_ENTRY corpus_query indexed_corpus::query_for(workload const& subject) const {
   kernel_text const text = kernel_text_of(subject);
   corpus_query query = identify(subject, text);
   std::lock_guard const alone(embedding_);
@@ -30,20 +31,20 @@ TOURNEY_ENTRY corpus_query corpus::query_for(workload const& subject) const {
   if (known == embedded_.end()) {
     known = embedded_.emplace(query.kernel.digest, embedding::of(embedder_->embed(text))).first;
   }
-  query.kernel.vector = known->second;
+  query.kernel.embedding = known->second;
   return query;
 }
 
-TOURNEY_ENTRY retrieval corpus::lookup(workload const& subject, std::size_t count,
-                                       std::size_t depth) const {
+TOURNEY_ENTRY retrieval indexed_corpus::lookup(workload const& subject, std::size_t count,
+                                               std::size_t depth) const {
   ranking candidates = rank(query_for(subject));
   return choose(candidates, count, [&](past_kernel const& kernel, past_workload const& entry) {
     return hints_for(subject.space, kernel, entry, depth);
   });
 }
 
-TOURNEY_ENTRY retrieval corpus::choose(ranking& candidates, std::size_t count,
-                                       hint_maker const& hints_of) const {
+TOURNEY_ENTRY retrieval indexed_corpus::choose(ranking& candidates, std::size_t count,
+                                               hint_maker const& hints_of) const {
   retrieval found;
   // A relative may yield nothing, at the price of a search of the space, so only so many are tried.
   for (std::size_t barren = 0; found.neighbours.size() < count && barren < 16;) {
@@ -69,7 +70,7 @@ TOURNEY_ENTRY retrieval corpus::choose(ranking& candidates, std::size_t count,
   return found;
 }
 
-TOURNEY_ENTRY std::map<std::string, std::string> corpus::settings() const {
+TOURNEY_ENTRY std::map<std::string, std::string> indexed_corpus::settings() const {
   return {{"corpus generation", std::to_string(past_.number)},
           {"corpus digest", past_.digest},
           {"corpus embedder", past_.contents.embedder},
@@ -77,11 +78,11 @@ TOURNEY_ENTRY std::map<std::string, std::string> corpus::settings() const {
           {"corpus gpus", rules_.any_gpu ? "any" : "same family"}};
 }
 
-TOURNEY_ENTRY std::shared_ptr<corpus const> open_corpus(corpus_options const& options) {
+TOURNEY_ENTRY std::shared_ptr<indexed_corpus const> open_corpus(corpus_options const& options) {
   if (options.folder.empty()) return nullptr;
   generation past = corpus_folder(options.folder, options.public_key).read(options.generation);
-  return std::make_shared<corpus>(
-      std::move(past), make_embedder(options.embedding_model, options.embedding_url), options);
+  auto embeds = embedder_for(options, past.contents.embedder);
+  return std::make_shared<indexed_corpus>(std::move(past), std::move(embeds), options);
 }
 
 }  // namespace tourney::detail

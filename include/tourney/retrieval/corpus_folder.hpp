@@ -14,8 +14,16 @@
 
 namespace tourney::detail {
 
-inline constexpr file_format corpus_format{"tourney corpus", 1};
-inline constexpr file_format signature_format{"tourney corpus signature", 1};
+inline constexpr file_format corpus_format{"tourney corpus"};
+inline constexpr file_format signature_format{"tourney corpus signature"};
+
+struct corpus_head {
+  BOOST_HANA_DEFINE_STRUCT(corpus_head, (int, newest), (std::string, key));
+};
+
+struct corpus_signature {
+  BOOST_HANA_DEFINE_STRUCT(corpus_signature, (std::size_t, bytes), (std::string, signature));
+};
 
 /// The generations of a corpus on disk. A writer publishes a signature, then its generation, then
 /// corpus.json, so a reader needs no lock and a kill leaves nothing half done.
@@ -119,19 +127,14 @@ class corpus_folder {
     std::string const file = head_file(folder);
     require(folder);
     if (!fs::exists(file)) throw error(file + " is missing; restore it from a copy");
-    json const object = parse_json(read_file(file, mebibyte), file);
-    corpus_format.require(object, file);
-    return decoding(file, [&] {
-      int const newest = std::max(object.at("newest").get<int>(), highest_present(folder));
-      require_within_limit(newest, folder);
-      return head{newest, ed25519_key::from_public_hex(object.at("key"), file)};
-    });
+    auto const stored = corpus_format.load<corpus_head>(file);
+    int const newest = std::max(stored.newest, highest_present(folder));
+    require_within_limit(newest, folder);
+    return {newest, ed25519_key::from_public_hex(stored.key, file)};
   }
 
   static void write_head(fs::path const& folder, int newest, ed25519_key const& signer) {
-    json object = corpus_format.header();
-    object.update({{"newest", newest}, {"key", signer.public_hex()}});
-    publish(head_file(folder), to_text(object) + '\n');
+    corpus_format.save(head_file(folder), corpus_head{newest, signer.public_hex()});
   }
 
   [[nodiscard]] fs::path data_file(int number) const {
@@ -143,9 +146,8 @@ class corpus_folder {
   }
 
   void write_signature(int number, std::string_view bytes, ed25519_key const& signer) const {
-    json object = signature_format.header();
-    object.update({{"bytes", bytes.size()}, {"signature", to_hex(signer.sign(bytes))}});
-    publish(signature_file(number, signer), to_text(object) + '\n');
+    signature_format.save(signature_file(number, signer),
+                          corpus_signature{bytes.size(), to_hex(signer.sign(bytes))});
   }
 
   [[nodiscard]] std::string verified_bytes(int number) const {
@@ -161,12 +163,11 @@ class corpus_folder {
                       "of its signer with --corpus-key",
                       file, key().id(), proof_file));
     }
-    json const proof = parse_json(read_file(proof_file, mebibyte), proof_file);
-    signature_format.require(proof, proof_file);
+    auto const proof = signature_format.load<corpus_signature>(proof_file);
     std::string bytes = read_file(file, max_bytes);
     decoding(proof_file, [&] {
-      auto const size = proof.at("bytes").get<std::size_t>();
-      std::string const signature = from_hex(proof.at("signature"), proof_file);
+      auto const size = proof.bytes;
+      std::string const signature = from_hex(proof.signature);
       if (size > bytes.size() || !key().verifies({bytes.data(), size}, signature)) {
         throw error(
             fmt::format("{} has changed since it was signed in {}; {}", file, proof_file, way_out));

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
+#include <concepts>
 #include <string>
-#include <utility>
 #include <vector>
 
-namespace tourney::detail {
+namespace tourney {
 
 /// What is embedded. Shapes and GPUs are compared apart, so a kernel needs one vector for all.
 struct kernel_text {
@@ -17,65 +14,41 @@ struct kernel_text {
   std::vector<std::string> knobs;
 };
 
-/// Turns kernels into vectors, whose cosine says how alike they are. Threads call it at once.
-class embedder {
+/// Turns kernels into vectors, whose cosine says how alike they are; from `threshold` on they count
+/// as relatives. A corpus records `describe`, and refuses another embedder. Threads call `embed` at
+/// once. See docs/retrieval.md.
+template <class Embedder>
+concept embedder = std::default_initializable<Embedder> &&
+    requires(Embedder const embeds, kernel_text const& kernel) {
+  { embeds.describe() } -> std::convertible_to<std::string>;
+  { embeds.threshold() } -> std::convertible_to<double>;
+  { embeds.embed(kernel) } -> std::same_as<std::vector<float>>;
+};
+
+namespace detail {
+
+/// An embedder without its type.
+class any_embedder {
  public:
-  virtual ~embedder() = default;
-
-  /// A corpus records this, and refuses an embedder of another name.
+  virtual ~any_embedder() = default;
   [[nodiscard]] virtual std::string name() const = 0;
-
-  /// The cosine from which two kernels count as relatives.
   [[nodiscard]] virtual double threshold() const = 0;
-
   [[nodiscard]] virtual std::vector<float> embed(kernel_text const& kernel) const = 0;
 };
 
-/// A direction, at one byte a component. Integer sums give the same cosine on every machine.
-class embedding {
+template <embedder Embedder>
+class erased_embedder final : public any_embedder {
  public:
-  embedding() = default;
-
-  explicit embedding(std::string bytes) : bytes_(std::move(bytes)), square_(dot(*this)) {}
-
-  static embedding of(std::vector<float> const& components) {
-    float largest = 0;
-    for (float const value : components) largest = std::max(largest, std::abs(value));
-    std::string bytes;
-    for (float const value : components) {
-      bytes += static_cast<char>(largest > 0 ? std::lround(127 * (value / largest)) : 0);
-    }
-    return embedding(std::move(bytes));
+  [[nodiscard]] std::string name() const override { return embeds_.describe(); }
+  [[nodiscard]] double threshold() const override { return embeds_.threshold(); }
+  [[nodiscard]] std::vector<float> embed(kernel_text const& kernel) const override {
+    return embeds_.embed(kernel);
   }
-
-  [[nodiscard]] std::string const& bytes() const { return bytes_; }
-
-  /// 0 if either is zero, or if their sizes differ.
-  [[nodiscard]] double cosine(embedding const& other) const {
-    if (square_ == 0 || other.square_ == 0 || bytes_.size() != other.bytes_.size()) return 0;
-    return dot(other) / std::sqrt(square_ * other.square_);
-  }
-
-  bool operator==(embedding const&) const = default;
 
  private:
-  [[nodiscard]] double dot(embedding const& other) const {
-    auto const* const a = reinterpret_cast<std::int8_t const*>(bytes_.data());
-    auto const* const b = reinterpret_cast<std::int8_t const*>(other.bytes_.data());
-    constexpr std::size_t block = 64;  // At -O2, GCC vectorises only loops of a known length.
-    long long sum = 0;
-    std::size_t at = 0;
-    for (; at + block <= bytes_.size(); at += block) {
-      int part = 0;
-      for (std::size_t lane = 0; lane < block; ++lane) part += a[at + lane] * b[at + lane];
-      sum += part;
-    }
-    for (; at < bytes_.size(); ++at) sum += static_cast<long long>(a[at]) * b[at];
-    return static_cast<double>(sum);
-  }
-
-  std::string bytes_;
-  double square_ = 0;
+  Embedder embeds_{};
 };
 
-}  // namespace tourney::detail
+}  // namespace detail
+
+}  // namespace tourney

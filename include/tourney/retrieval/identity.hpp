@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tourney/retrieval/contents.hpp"
+#include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/ranking.hpp"
 #include "tourney/search/workload.hpp"
 #include "tourney/support/digest.hpp"
@@ -22,18 +23,18 @@ inline kernel_text kernel_text_of(workload const& subject) {
 /// A workload as a corpus knows it, but for its kernel's embedding.
 inline corpus_query identify(workload const& subject, kernel_text const& text) {
   corpus_query known{
-      {"", text.family, text.source.empty() ? "" : sha256(text.source), text.knobs, {}},
-      {subject.id, 0, {}, subject.types, subject.gpu}};
+      {text.family, "", text.source.empty() ? "" : sha256(text.source), text.knobs, {}, {}},
+      {subject.id, 0, {}, subject.types, subject.gpu, {}}};
   for (auto const& [name, extent] : subject.shape) {
     known.kernel.dimensions.push_back(name);
-    known.subject.extents.push_back(extent);
+    known.subject.shape.push_back(extent);
   }
   known.kernel.digest = sha256(to_text(json::array(
       {text.family, text.summary, known.kernel.source_hash, text.knobs, known.kernel.dimensions})));
   return known;
 }
 
-inline embedding probe_with(embedder const& embeds) {
+inline embedding probe_with(any_embedder const& embeds) {
   return embedding::of(
       embeds.embed({"scale",
                     "Multiplies a vector by a number",
@@ -42,7 +43,7 @@ inline embedding probe_with(embedder const& embeds) {
 }
 
 /// Vectors of different embedders cannot be compared.
-inline void require_embedder(corpus_contents const& contents, embedder const& embeds,
+inline void require_embedder(corpus_contents const& contents, any_embedder const& embeds,
                              std::string const& folder) {
   if (contents.embedder != embeds.name()) {
     throw error(

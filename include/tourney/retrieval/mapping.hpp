@@ -7,11 +7,35 @@
 #include <optional>
 #include <vector>
 
+#include "tourney/records/history.hpp"
+#include "tourney/records/space_lister.hpp"
 #include "tourney/retrieval/contents.hpp"
+#include "tourney/search/json.hpp"
 #include "tourney/search/retriever.hpp"
-#include "tourney/search/space_json.hpp"
 
 namespace tourney::detail {
+
+/// What a corpus knows of one workload.
+inline history history_of(past_kernel const& kernel, past_workload const& entry) {
+  history past;
+  space_lister configs(kernel.knobs);
+  for (auto const& result : entry.results) {
+    json named = json::object();
+    std::size_t knob = 0;
+    for (auto const& value : json::parse(result.values)) named[kernel.knobs[knob++]] = value;
+    past.observations.push_back({configs.add(named), {.us = result.us}});
+  }
+  for (std::size_t at = 0; at < entry.shape.size(); ++at) {
+    past.subject.shape.push_back({kernel.dimensions[at], entry.shape[at]});
+  }
+  past.subject.id = entry.id;
+  past.subject.family = kernel.family;
+  past.subject.types = entry.types;
+  past.subject.gpu = entry.gpu;
+  past.subject.space = configs.space();
+  past.origin = entry.results[0].origin;
+  return past;
+}
 
 /// The level whose number is nearest to `wanted`, by ratio, since sizes come in doublings.
 inline level nearest_level(knob_info const& knob, double wanted) {

@@ -3,42 +3,30 @@
 #include <memory>
 #include <string>
 
-#include "tourney/arms/arm.hpp"
-#include "tourney/retrieval/corpus.hpp"
-#include "tourney/search/retriever.hpp"
+#include "tourney/search/arm_setup.hpp"
 
 namespace tourney {
 
-/// A retriever: the `K` nearest workloads of the corpus, with the 3 best configs of each.
-template <int K = 3>
+/// A retriever: the `K` nearest workloads of the corpus, with the `Depth` best configs of each.
+template <int K = 3, int Depth = 3>
 class nearest {
-  static_assert(K > 0, "tourney: nearest<K> needs at least one neighbour; see docs/retrieval.md");
+  static_assert(K > 0 && Depth > 0,
+                "tourney: nearest<K> needs at least one neighbour; see docs/retrieval.md");
 
  public:
-  void set_up(detail::arm_setup& setup) {
-    corpus_ = setup.corpus;
-    setup.settings.merge(corpus().settings());
-    // A new kernel is embedded here, so that no run pays for it and a dead server shows at once.
-    setup.preflight.emplace_back([past = corpus_](workload const& subject, int /*repetition*/) {
-      static_cast<void>(past->query_for(subject));
-    });
-  }
+  void set_up(arm_setup& setup) { past_ = setup.use_corpus(); }
 
   [[nodiscard]] retrieval lookup(workload const& subject) const {
-    return corpus().lookup(subject, K);
+    if (!past_) throw error("nearest has no corpus; pass it to setup.include in your set_up");
+    return past_->lookup(subject, K, Depth);
   }
 
-  [[nodiscard]] std::string describe() const { return "nearest<" + std::to_string(K) + ">"; }
+  [[nodiscard]] std::string describe() const {
+    return "nearest<" + std::to_string(K) + (Depth == 3 ? "" : ", " + std::to_string(Depth)) + ">";
+  }
 
  private:
-  [[nodiscard]] detail::corpus const& corpus() const {
-    if (corpus_) return *corpus_;
-    throw error(
-        "a retrieval arm needs a corpus: give one with --corpus DIR. To make one from campaigns or "
-        "landscapes, run `tourney corpus build DIR PATH...`");
-  }
-
-  std::shared_ptr<detail::corpus const> corpus_;
+  std::shared_ptr<corpus const> past_;
 };
 
 }  // namespace tourney

@@ -39,10 +39,10 @@ struct workload_index {
     auto const [family, is_new] = families.try_emplace(entry.gpu);
     if (is_new) family->second = hash_name(gpu_family(entry.gpu));
     std::uint64_t shape = 0;
-    for (auto const extent : entry.extents) shape = random_stream(shape ^ extent).bits();
+    for (auto const extent : entry.shape) shape = random_stream(shape ^ extent).bits();
     rows.push_back({hash_name(entry.id), hash_name(entry.types), hash_name(entry.gpu),
                     family->second, shape, entry.kernel, logs.size()});
-    for (auto const extent : entry.extents) logs.push_back(log_extent(extent));
+    for (auto const extent : entry.shape) logs.push_back(log_extent(extent));
   }
 
   std::vector<row> rows;
@@ -135,7 +135,7 @@ class ranking {
 
   static kinship relate(past_kernel const& mine, past_kernel const& theirs,
                         ranking_rules const& rules) {
-    kinship relative{.similarity = mine.vector.cosine(theirs.vector)};
+    kinship relative{.similarity = mine.embedding.cosine(theirs.embedding)};
     if (relative.similarity < rules.threshold) return relative;
     auto const is_shared = [&](std::string const& knob) {
       return std::find(theirs.knobs.begin(), theirs.knobs.end(), knob) != theirs.knobs.end();

@@ -12,16 +12,16 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/support/http.hpp"
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
+#include "tourney/support/http.hpp"
 #include "tourney/support/json.hpp"
 
 namespace tourney::detail {
 
 /// Asks an OpenAI-compatible server. A kernel's vector has two halves of equal weight: one for what
 /// it says of itself, and one for its device code.
-class remote_embedder final : public embedder {
+class remote_embedder final : public any_embedder {
  public:
   /// `base_url` is as in "http://127.0.0.1:8080/v1".
   remote_embedder(std::string model, std::string base_url, environment const& variables)

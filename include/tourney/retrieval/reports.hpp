@@ -22,13 +22,13 @@ struct corpus_question {
 };
 
 /// A lookup's tier and neighbours, and why each kernel and workload was taken or passed over.
-TOURNEY_ENTRY void explain_lookup(corpus const& past, corpus_question const& question,
+TOURNEY_ENTRY void explain_lookup(indexed_corpus const& past, corpus_question const& question,
                                   std::ostream& out);
 
 /// For each landscape, the time of the first retrieved config, of the best retrieved one and of the
 /// default, as multiples of its optimum.
-TOURNEY_ENTRY void assess_corpus(corpus const& past, std::vector<fs::path> const& landscapes,
-                                 std::ostream& out);
+TOURNEY_ENTRY void assess_corpus(indexed_corpus const& past,
+                                 std::vector<fs::path> const& landscapes, std::ostream& out);
 
 }  // namespace tourney::detail
 

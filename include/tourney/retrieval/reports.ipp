@@ -11,7 +11,6 @@
 #include "tourney/retrieval/corpus_folder.hpp"
 #include "tourney/retrieval/mapping.hpp"
 #include "tourney/retrieval/reports.hpp"
-#include "tourney/retrieval/upkeep.hpp"
 
 namespace tourney::detail {
 
@@ -54,7 +53,7 @@ TOURNEY_ENTRY void list_corpus(corpus_options const& options, std::ostream& out)
 }
 
 /// What `question` asks about. A workload of the corpus comes without a space.
-inline std::pair<corpus_query, search_space> query_subject(corpus const& past,
+inline std::pair<corpus_query, search_space> query_subject(indexed_corpus const& past,
                                                            corpus_question const& question) {
   if (fs::is_regular_file(question.subject)) {
     workload subject = read_landscape(question.subject).workload;
@@ -75,17 +74,17 @@ inline std::pair<corpus_query, search_space> query_subject(corpus const& past,
 
 inline void apply_overrides(corpus_query& query, corpus_question const& question) {
   if (!question.gpu.empty()) query.subject.gpu = question.gpu;
-  if (question.extents.empty() || question.extents == query.subject.extents) return;
+  if (question.extents.empty() || question.extents == query.subject.shape) return;
   if (question.extents.size() != query.kernel.dimensions.size()) {
     throw error(fmt::format("--shape has {} numbers, and the shape of {} is [{}]",
                             question.extents.size(), query.kernel.family,
                             fmt::join(query.kernel.dimensions, ", ")));
   }
-  query.subject.extents = question.extents;
+  query.subject.shape = question.extents;
   query.subject.id = fmt::format("{} at {}", query.kernel.family, fmt::join(question.extents, "x"));
 }
 
-inline void explain_choices(corpus const& past, corpus_query const& query,
+inline void explain_choices(indexed_corpus const& past, corpus_query const& query,
                             ranking const& candidates, std::ostream& out) {
   constexpr std::size_t most_shown = 8;
   corpus_contents const& contents = past.past().contents;
@@ -120,7 +119,7 @@ inline void explain_choices(corpus const& past, corpus_query const& query,
                                                 gpu_family(query.subject.gpu)));
 }
 
-TOURNEY_ENTRY void explain_lookup(corpus const& past, corpus_question const& question,
+TOURNEY_ENTRY void explain_lookup(indexed_corpus const& past, corpus_question const& question,
                                   std::ostream& out) {
   auto asked = query_subject(past, question);
   corpus_query& query = asked.first;
@@ -129,17 +128,13 @@ TOURNEY_ENTRY void explain_lookup(corpus const& past, corpus_question const& que
 
   std::vector<std::string> as_recorded;  // Without a space, a hint's id is a position here.
   auto const hints_of = [&](past_kernel const& kernel, past_workload const& entry) {
-    if (space.size() > 0) return hints_for(space, kernel, entry, corpus::hints_each);
+    if (space.size() > 0) return hints_for(space, kernel, entry, indexed_corpus::hints_each);
     std::vector<hint> hints;
-    for (auto const& result : entry.results) {
-      if (hints.size() == corpus::hints_each) break;
-      hints.push_back({static_cast<config>(as_recorded.size()), result.us});
-      std::vector<std::string> words;
-      for (auto const& value : json::parse(result.values)) {
-        words.push_back(kernel.knobs[words.size()] + '=' +
-                        (value.is_string() ? value.get<std::string>() : to_text(value)));
-      }
-      as_recorded.push_back(fmt::format("{}", fmt::join(words, " ")));
+    history const known = history_of(kernel, entry);
+    for (auto const& one : known.observations) {
+      if (hints.size() == indexed_corpus::hints_each) break;
+      hints.push_back({static_cast<config>(as_recorded.size()), one.result.us});
+      as_recorded.push_back(known.subject.space.describe(one.id));
     }
     return hints;
   };
@@ -182,14 +177,14 @@ inline retrieval_regrets regrets_of(retrieval const& found, landscape const& rec
   return regrets;
 }
 
-TOURNEY_ENTRY void assess_corpus(corpus const& past, std::vector<fs::path> const& landscapes,
-                                 std::ostream& out) {
+TOURNEY_ENTRY void assess_corpus(indexed_corpus const& past,
+                                 std::vector<fs::path> const& landscapes, std::ostream& out) {
   corpus_table rows{{"workload", "tier", "nearest", "first", "best", "default"}};
   std::array<double, 3> log_sums{};
   std::size_t complete = 0;
   std::size_t misses = 0;
   for (auto const& path : landscapes) {
-    for (auto const& file : corpus_landscapes_at(path)) {
+    for (auto const& file : landscape_files(path)) {
       landscape const recorded = read_landscape(file);
       retrieval const found = past.lookup(recorded.workload, 3);
       auto const regrets = regrets_of(found, recorded);

@@ -10,7 +10,9 @@
 #include <string>
 #include <string_view>
 
+#include "tourney/support/digest.hpp"
 #include "tourney/support/files.hpp"
+#include "tourney/support/json.hpp"
 
 namespace tourney::detail {
 
@@ -22,17 +24,11 @@ inline unsigned char const* octets(std::string_view bytes) {
   return reinterpret_cast<unsigned char const*>(bytes.data());
 }
 
-inline std::string to_hex(std::string_view bytes) {
-  std::string hex(2 * bytes.size(), '\0');
-  OPENSSL_buf2hexstr_ex(hex.data(), hex.size() + 1, nullptr, octets(bytes), bytes.size(), '\0');
-  return hex;
-}
-
-inline std::string from_hex(std::string const& hex, std::string const& origin) {
+inline std::string from_hex(std::string const& hex) {
   std::string bytes(hex.size() / 2, '\0');
   OPENSSL_hexstr2buf_ex(octets(bytes), bytes.size(), nullptr, hex.c_str(), '\0');
   ERR_clear_error();
-  if (to_hex(bytes) != hex) throw error(origin + " is damaged: it has a bad hexadecimal string");
+  if (to_hex(bytes) != hex) throw damaged_value("it has a bad hexadecimal string");
   return bytes;
 }
 
@@ -46,7 +42,7 @@ class ed25519_key {
   }
 
   static ed25519_key from_public_hex(std::string const& hex, std::string const& origin) {
-    std::string raw = from_hex(hex, origin);
+    std::string raw = decoding(origin, [&] { return from_hex(hex); });
     return {EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, octets(raw), raw.size()),
             origin + " is damaged: its key is not an Ed25519 key"};
   }

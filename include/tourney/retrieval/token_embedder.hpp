@@ -9,12 +9,13 @@
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
 #include "tourney/support/random.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
 
 /// The built-in embedder. It hashes five sets of features into one vector, so that a cosine is
 /// close to the weighted mean of the five overlaps. Any change to it needs a new name.
-class token_embedder final : public embedder {
+class token_embedder final : public any_embedder {
  public:
   [[nodiscard]] std::string name() const override { return "tokens-1"; }
   [[nodiscard]] double threshold() const override { return 0.55; }
@@ -36,9 +37,9 @@ class token_embedder final : public embedder {
   /// Collisions add noise of about 1 ÷ √components to a cosine.
   static constexpr std::size_t components = 1024;
 
-  static std::string plain_words(std::string text) {
+  static std::string plain_words(std::string_view original) {
+    std::string text = lower_case(original);
     for (char& letter : text) {
-      if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
       if (!is_word_letter(letter) || letter == '_') letter = ' ';
     }
     return text;

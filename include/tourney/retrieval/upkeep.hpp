@@ -5,20 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "tourney/retrieval/corpus.hpp"
+#include "tourney/retrieval/corpus_options.hpp"
 #include "tourney/support/files.hpp"
 
 namespace tourney::detail {
 
 struct corpus_additions {
-  std::vector<fs::path> sources;  ///< Campaign folders, landscapes, and folders of landscapes.
+  std::vector<fs::path> sources;  ///< What `read_histories` reads.
   fs::path private_key{};         ///< Empty means the user's own, which is made on first use.
   std::size_t keep = 32;          ///< The fastest results of each workload.
   std::string gpu{};              ///< For sources that name none.
 };
-
-/// `path` if it is a file, else the landscapes in it, by name.
-TOURNEY_ENTRY std::vector<fs::path> corpus_landscapes_at(fs::path const& path);
 
 /// Publishes the generation that `options` names, or an empty one, with the additions, as the next.
 /// Publishes nothing if any source is unreadable, or if nothing is new.

@@ -4,9 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "tourney/records/landscape_file.hpp"
-#include "tourney/records/campaign_folder.hpp"
-#include "tourney/records/manifest.hpp"
+#include "tourney/records/histories.hpp"
 #include "tourney/retrieval/builder.hpp"
 #include "tourney/retrieval/corpus_folder.hpp"
 #include "tourney/retrieval/embedders.hpp"
@@ -14,42 +12,6 @@
 #include "tourney/retrieval/upkeep.hpp"
 
 namespace tourney::detail {
-
-TOURNEY_ENTRY std::vector<fs::path> corpus_landscapes_at(fs::path const& path) {
-  if (!fs::is_directory(path)) return {path};
-  std::vector<fs::path> files;
-  for (auto const& item : fs::directory_iterator(path)) {
-    std::string const name = item.path().filename();
-    if (!name.starts_with('.') && (name.ends_with(".json") || name.ends_with(".json.gz"))) {
-      files.push_back(item.path());
-    }
-  }
-  if (files.empty()) {
-    throw error(path.string() + " holds no landscape: no file in it ends in .json or .json.gz");
-  }
-  std::sort(files.begin(), files.end());
-  return files;
-}
-
-/// An origin has only the last part of a path, since a corpus travels.
-inline void add_corpus_source(corpus_builder& builder, fs::path const& source,
-                              std::string const& gpu) {
-  auto const label = [&](workload& subject) {
-    if (subject.gpu.empty()) subject.gpu = gpu;
-  };
-  if (fs::exists(source / manifest::file_name)) {
-    study_results campaign = load_campaign(source);
-    std::for_each(campaign.workloads.begin(), campaign.workloads.end(), label);
-    builder.add(campaign, fmt::format("{} campaign {}", campaign.mode,
-                                      fs::canonical(source).filename().string()));
-    return;
-  }
-  for (auto const& file : corpus_landscapes_at(source)) {
-    landscape recorded = read_landscape(file);
-    label(recorded.workload);
-    builder.add(recorded, "landscape " + file.filename().string());
-  }
-}
 
 /// The generation to extend, if there is one.
 inline std::optional<generation> base_generation(corpus_options const& options,
@@ -76,17 +38,22 @@ TOURNEY_ENTRY void build_corpus(corpus_options const& options, corpus_additions 
   for (auto const& source : additions.sources) {
     if (!fs::exists(source)) throw error("there is no campaign or landscape at " + source.string());
   }
-  auto const embeds = make_embedder(options.embedding_model, options.embedding_url);
   ed25519_key const signer = signer_for(options.folder, additions.private_key);
   auto const lock = lock_folder(options.folder);
   auto const base = base_generation(options, signer);
+  auto const embeds = embedder_for(options, base ? base->contents.embedder : "");
   if (base) require_embedder(base->contents, *embeds, options.folder);
 
   corpus_builder builder(
       base ? base->contents : corpus_contents{embeds->name(), probe_with(*embeds)}, *embeds,
       additions.keep);
-  for (auto const& source : additions.sources) add_corpus_source(builder, source, additions.gpu);
-  corpus_contents const contents = std::move(builder).finish();
+  for (auto const& source : additions.sources) {
+    read_histories(source, [&](history past) {
+      if (past.subject.gpu.empty()) past.subject.gpu = additions.gpu;
+      builder.add(past);
+    });
+  }
+  corpus_contents const contents = builder.contents();
   if (contents.workloads.empty()) {
     throw error("these sources hold no correct result; let a run of the campaign finish first");
   }

@@ -1,19 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
-
-class stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 enum class timekeeping { live, replayed };
 

@@ -54,4 +54,7 @@ inline measurement failure(outcome status, std::string message) {
 }
 
 }  // namespace detail
+
+constexpr auto const& names_of(outcome /*status*/) { return detail::outcome_names; }
+
 }  // namespace tourney

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,20 @@ struct neighbour {
 struct retrieval {
   int tier = 2;                       ///< 0: the same workload. 1: similar ones. 2: a miss.
   std::vector<neighbour> neighbours;  ///< Nearest first.
+};
+
+/// Past results, as `--corpus` names them. In a study it withholds the workload that asks. Threads
+/// may share it.
+class corpus {
+ public:
+  virtual ~corpus() = default;
+
+  /// The `count` nearest workloads, with up to `depth` hints each.
+  [[nodiscard]] virtual retrieval lookup(workload const& subject, std::size_t count,
+                                         std::size_t depth) const = 0;
+
+  /// All that decides what a lookup gives, by name.
+  [[nodiscard]] virtual std::map<std::string, std::string> settings() const = 0;
 };
 
 /// Finds past results for an arm. Threads call `lookup` at once, and it must give the same answer

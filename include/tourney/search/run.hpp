@@ -7,11 +7,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tourney/search/clock.hpp"
 #include "tourney/search/evaluator.hpp"
 #include "tourney/search/notes.hpp"
+#include "tourney/search/retriever.hpp"
 #include "tourney/support/random.hpp"
 
 namespace tourney {
@@ -126,6 +128,32 @@ class run {
   measurement reject(std::string reason) {
     require_budget();
     return charge(std::nullopt, detail::failure(outcome::invalid, std::move(reason)));
+  }
+
+  /// Labels the attempts that follow, in the ledger.
+  void begin_stage(std::string name) { state_.stage = std::move(name); }
+
+  /// Evaluates the author's config, if there is one that the run has not tried.
+  void try_default() {
+    auto const usual = space().default_config();
+    if (usual && !tried(*usual) && !done()) evaluate(*usual);
+  }
+
+  /// Evaluates the `depth` best hints of each neighbour, every neighbour's best before any second
+  /// best, and records that the run retrieved. A config that neighbours share costs one attempt.
+  void try_hints(retrieval const& found, std::size_t depth) {
+    auto& notes = state_.notes;
+    notes.tier = found.tier;
+    for (auto const& near : found.neighbours) notes.neighbours.push_back(near.id);
+    auto const stage = std::exchange(state_.stage, "retrieved");
+    for (std::size_t rank = 0; rank < depth; ++rank) {
+      for (auto const& near : found.neighbours) {
+        if (rank >= near.hints.size()) continue;
+        notes.decision = "RetrievalSeededSearch";
+        if (!done() && !tried(near.hints[rank].id)) evaluate(near.hints[rank].id);
+      }
+    }
+    state_.stage = stage;
   }
 
   /// For the engine and the built-in arms; not a stable interface.

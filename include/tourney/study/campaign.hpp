@@ -8,28 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "tourney/arms/arm.hpp"
+#include "tourney/study/lineup.hpp"
 #include "tourney/support/files.hpp"
 
 namespace tourney::detail {
 
-/// An arm that has been set up.
-struct entrant {
-  std::string name;
-  std::uint64_t salt = 0;
-  std::function<void(run&)> search;
-};
-
-/// A workload and the way to measure it.
-struct venue {
-  workload subject;
-  std::shared_ptr<evaluator> measurer;
-  std::optional<double> optimum_us{};
-  bool has_costs = true;
-};
-
 struct campaign {
-  static constexpr std::uint64_t first_seed = 1000;
   static constexpr std::size_t max_runs = 1'000'000;
   static constexpr int max_attempts = 100'000;
 
@@ -37,9 +21,10 @@ struct campaign {
   std::vector<entrant> entrants;
   budget limits;
   int repetitions = 5;
-  timekeeping time = timekeeping::replayed;
-  /// Those that only the caller knows: arm settings, models, the timing policy, the toolkit.
+  /// Those that only the caller knows: arm settings, models and statistics.
   std::map<std::string, std::string> controls;
+
+  [[nodiscard]] bool live() const { return venues.at(0).where.time == timekeeping::live; }
 };
 
 /// How one process takes part in a campaign. None of this changes a result.

@@ -3,28 +3,29 @@
 #include <algorithm>
 #include <iterator>
 
-#include "tourney/study/campaign.hpp"
-#include "tourney/study/latin_square.hpp"
-#include "tourney/study/driver.hpp"
+#include "tourney/measure/finals.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/records/record_store.hpp"
 #include "tourney/records/shards.hpp"
+#include "tourney/study/campaign.hpp"
+#include "tourney/study/driver.hpp"
+#include "tourney/study/latin_square.hpp"
 #include "tourney/support/parallel.hpp"
 #include "tourney/support/progress.hpp"
 
 namespace tourney::detail {
 
 inline manifest manifest_of(campaign const& plan) {
-  manifest result{plan.controls,
-                  plan.time == timekeeping::live ? "live" : "replayed",
-                  {},
-                  plan.repetitions,
-                  {}};
+  manifest result{};
+  result.mode = plan.live() ? "live" : "replayed";
+  result.repetitions = plan.repetitions;
+  result.controls = plan.controls;
   std::vector<std::string> ids;
   for (auto const& place : plan.venues) {
     ids.push_back(place.subject.id);
     result.workloads.push_back(place.subject);
     result.controls.merge(controls_of(place.subject));
+    result.controls.merge(place.where.controls_for(place.subject));
   }
   for (auto const& player : plan.entrants) {
     result.arms.push_back(player.name);
@@ -36,31 +37,26 @@ inline manifest manifest_of(campaign const& plan) {
                           {"attempts", std::to_string(plan.limits.attempts)},
                           {"seconds", std::to_string(plan.limits.seconds)},
                           {"repetitions", std::to_string(plan.repetitions)},
-                          {"first seed", std::to_string(campaign::first_seed)}});
+                          {"first seed", std::to_string(first_seed)}});
   return result;
 }
 
-/// Checks a block's winners again and times them together. Arms that chose the same config share
-/// its samples, so that noise cannot tell them apart.
+/// Holds the finals of a block's winners.
 inline void time_winners(venue const& place, std::vector<run_record>& block) {
-  std::vector<config> finalists;
-  std::vector<std::pair<run_record*, std::size_t>> claims;
+  std::vector<run_record*> claimants;
+  std::vector<config> winners;
   for (auto& record : block) {
     if (record.selected_config.empty()) continue;
-    auto const found = find_config(place.subject.space, json::parse(record.selected_config));
-    if (auto const* const reason = std::get_if<std::string>(&found)) {
-      throw error(fmt::format("a stored winner of {} is damaged: {}", record.workload, *reason));
-    }
-    auto const at = std::find(finalists.begin(), finalists.end(), std::get<config>(found));
-    claims.emplace_back(&record, at - finalists.begin());
-    if (at == finalists.end()) finalists.push_back(std::get<config>(found));
+    claimants.push_back(&record);
+    winners.push_back(stored_config(place.subject.space, record.selected_config,
+                                    "a stored winner of " + record.workload));
   }
-  if (finalists.empty()) return;
-  auto const results = place.measurer->compare(place.subject, finalists);
-  for (auto const& [record, at] : claims) {
-    record->correct = results[at].ok();
-    record->selected_us = results[at].ok() ? std::optional(results[at].us) : std::nullopt;
-    record->message = results[at].message;
+  auto const results = finals(place.where, place.subject, winners);
+  for (std::size_t at = 0; at < winners.size(); ++at) {
+    measurement const& fresh = results.of(winners[at]);
+    claimants[at]->correct = fresh.ok();
+    claimants[at]->selected_us = fresh.ok() ? std::optional(fresh.us) : std::nullopt;
+    claimants[at]->message = fresh.message;
   }
 }
 
@@ -82,7 +78,7 @@ inline void run_block(campaign const& plan, std::size_t number, record_store con
       meter.skip(1);
     } else {
       finished = false;
-      record = search_once(plan, place, player, repetition);
+      record = drive(place, player, plan.limits, repetition);
       record->position = static_cast<int>(block.size());
       store.save(*record, run_phase::searched);
       meter.advance(place.subject.id + " " + player.name);
@@ -116,7 +112,7 @@ TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path co
 }
 
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part) {
-  bool const live = plan.time == timekeeping::live;
+  bool const live = plan.live();
   record_store const store(folder, live ? durability::synced : durability::cached);
   if (part.shards > 1) mark_as_shard(folder, part.shards);
   std::vector<std::size_t> blocks;

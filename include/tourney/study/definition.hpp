@@ -6,19 +6,24 @@
 #include <string>
 #include <vector>
 
+#include "tourney/analysis/paired.hpp"
 #include "tourney/arms/arm.hpp"
 #include "tourney/family/describe.hpp"
 #include "tourney/measure/server.hpp"
+#include "tourney/retrieval/embedder.hpp"
 
 namespace tourney::detail {
 
-/// A study without its types: all that the commands need.
+/// A program's policies without their types: all that the commands need. The `tourney` command is
+/// one without families.
 struct study_definition {
   std::vector<any_family> families;
   std::vector<std::string> workloads;
   std::vector<any_arm> arms;
   budget limits;
-  int repetitions = 0;
+  int repetitions = 5;
+  std::vector<detail::statistics> statistics;    ///< Its own, if any. Campaigns take the first.
+  std::shared_ptr<any_embedder const> embedder;  ///< Its own, if any.
 
   /// Either a device to drive in a worker process, or the user's own evaluator and its name.
   device_factory make_device;

@@ -15,7 +15,9 @@ namespace tourney {
 /// has a `name`, a `unit`, and `static double sample(launcher const&, cudaStream_t)`.
 template <class... Objectives>
 struct gpu_with {
-  /// For the engine; not a stable interface.
+  /// These two are for the engine; not a stable interface.
+  static constexpr bool is_device = true;
+
   template <class... Tags>
   static void attach(detail::study_definition& definition) {
     definition.families = {detail::erase_family<Tags>(built<Tags>())...};
@@ -31,7 +33,7 @@ struct gpu_with {
  private:
   template <class Tag>
   static std::vector<bool> built() {
-    auto const variants = detail::compiled_variants<Tag>();
+    auto const variants = detail::compile<Tag>().variants;
     return {variants.begin(), variants.end()};
   }
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Slow to compile: include it from .ipp files only.
+
 #include <fmt/ranges.h>
 #include <fnmatch.h>
 
@@ -32,6 +34,14 @@ inline std::vector<std::string> matching_ids(std::vector<std::string> const& kno
   return ids;
 }
 
+/// No pattern at all selects every id.
+inline bool selects(std::vector<std::string> const& patterns, std::string const& id) {
+  auto const matches = [&](std::string const& pattern) {
+    return !matching_ids({id}, pattern).empty();
+  };
+  return patterns.empty() || std::any_of(patterns.begin(), patterns.end(), matches);
+}
+
 [[noreturn]] inline void throw_no_match(std::vector<std::string> known,
                                         std::string const& pattern) {
   for (std::size_t at = 0, count = known.size(); at < count; ++at) {
@@ -44,7 +54,7 @@ inline std::vector<std::string> matching_ids(std::vector<std::string> const& kno
 /// its families.
 inline std::vector<workload> select_workloads(study_definition const& study,
                                               std::vector<std::string> patterns) {
-  if (patterns.empty()) patterns = {"*"};
+  if (patterns.empty() && !study.workloads.empty()) patterns = {"*"};
   std::vector<workload> chosen;
   for (auto const& pattern : patterns) {
     auto ids = matching_ids(study.workloads, pattern);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tourney/study/definition.hpp"
+#include "tourney/study/policies.hpp"
 #include "tourney/study/workloads.hpp"
 
 namespace tourney {
@@ -15,16 +15,12 @@ namespace tourney {
 template <class... Arms>
 struct arms {};
 
-struct repetitions {
-  int count = 5;
-};
-
-/// The default evaluator: the first visible GPU. It is defined in <tourney/tourney.cuh>.
-struct gpu;
-
-/// A study, checked when `tourney::main` instantiates it. See docs/studies.md.
-template <class Workloads, class Arms, budget Budget = budget{},
-          repetitions Repetitions = repetitions{}, class Evaluator = gpu>
+/// A study, checked when `tourney::main` instantiates it. Its `budget` and `repetitions` come in
+/// either order, and after them its evaluator, statistics and embedder, in any. A template cannot
+/// take a type where it takes a value, so to come sooner those go in a `policies<…>{}`. See
+/// docs/studies.md.
+template <class Workloads, class Arms, auto Third = policies<>{}, auto Fourth = policies<>{},
+          class... Policies>
 struct study {};
 
 namespace detail {
@@ -59,19 +55,52 @@ constexpr bool are_sound_arms(arms<Arms...> /*list*/) {
   return false;
 }
 
-template <class Workloads, class Arms, budget Budget, repetitions Repetitions, class Evaluator>
-constexpr bool is_sound_study(study<Workloads, Arms, Budget, Repetitions, Evaluator> /*study*/) {
+/// A study's arguments, each in its place.
+template <class Workloads, class Arms, budget Budget, repetitions Repetitions, class Policies>
+struct sorted_study {};
+
+template <class Workloads, class Arms, auto Third, auto Fourth, class... Policies>
+constexpr auto sorted(study<Workloads, Arms, Third, Fourth, Policies...> /*study*/) {
+  using third = std::remove_cvref_t<decltype(Third)>;
+  using fourth = std::remove_cvref_t<decltype(Fourth)>;
+  static_assert(!std::is_same_v<third, fourth> || std::is_same_v<third, policies<>>,
+                "tourney: a study has one budget and one number of repetitions; remove one");
+  using types = decltype(typename types_in<third>::list{} + typename types_in<fourth>::list{} +
+                         policies<Policies...>{});
+  return sorted_study<Workloads, Arms, value_among<budget>(Third, Fourth),
+                      value_among<repetitions>(Third, Fourth), types>{};
+}
+
+template <class... Policies>
+constexpr bool are_sound_policies() {
+  constexpr bool known =
+      count_of<policy_kind::unknown, Policies...> + count_of<policy_kind::arm, Policies...> == 0;
+  constexpr bool single = count_of<policy_kind::evaluator, Policies...> <= 1 &&
+                          count_of<policy_kind::statistics, Policies...> <= 1 &&
+                          count_of<policy_kind::embedder, Policies...> <= 1;
+  constexpr bool measures = requires { sizeof(typename evaluator_among<Policies...>::type); };
+  static_assert(known,
+                "tourney: after its arms, a study takes a budget, repetitions, an evaluator, "
+                "statistics or an embedder; see docs/studies.md for what each needs");
+  static_assert(single,
+                "tourney: a study has one evaluator, one embedder and one paired<test, interval, "
+                "correction>; remove one");
+  static_assert(!known || measures,
+                "tourney: a study on a GPU needs <tourney/tourney.cuh>; include it, and compile "
+                "with nvcc");
+  return known && single && measures;
+}
+
+template <class Workloads, class Arms, budget Budget, repetitions Repetitions, class... Policies>
+constexpr bool is_sound_study(
+    sorted_study<Workloads, Arms, Budget, Repetitions, policies<Policies...>> /*study*/) {
   constexpr bool has_budget = Budget.attempts > 0 && Budget.seconds > 0;
-  constexpr bool has_evaluator = requires { sizeof(Evaluator); };
   static_assert(has_budget,
                 "tourney: the budget is zero; give it at least one attempt and one second");
   static_assert(Repetitions.count > 0, "tourney: a study needs at least one repetition");
   if constexpr (has_budget && Repetitions.count > 0) {
     if constexpr (are_sound_workloads(Workloads{}) && are_sound_arms<Budget>(Arms{})) {
-      static_assert(has_evaluator,
-                    "tourney: a study on a GPU needs <tourney/tourney.cuh>; include it, and "
-                    "compile with nvcc");
-      return has_evaluator;
+      return are_sound_policies<Policies...>();
     }
   }
   return false;
@@ -82,23 +111,34 @@ std::vector<bool> all_variants_built() {
   return std::vector<bool>(variants_of<Tag>.count, true);
 }
 
-template <class... On, class... Arms, budget Budget, repetitions Repetitions, class Evaluator>
-study_definition define_study(
-    study<workloads<On...>, arms<Arms...>, Budget, Repetitions, Evaluator> /*study*/) {
+template <class... On, class... Arms, budget Budget, repetitions Repetitions, class... Policies>
+study_definition define_sorted(sorted_study<workloads<On...>, arms<Arms...>, Budget, Repetitions,
+                                            policies<Policies...>> /*study*/) {
+  using measurer = typename evaluator_among<Policies...>::type;
   study_definition definition;
   (On::append_ids(definition.workloads), ...);
   definition.arms = {erase_arm<Arms>()...};
   definition.limits = Budget;
   definition.repetitions = Repetitions.count;
-  if constexpr (std::derived_from<Evaluator, evaluator>) {
+  (adopt<Policies>(definition), ...);
+  if constexpr (std::derived_from<measurer, evaluator>) {
     definition.families = {
         erase_family<typename On::tag>(all_variants_built<typename On::tag>())...};
-    definition.make_evaluator = [] { return std::make_unique<Evaluator>(); };
-    definition.evaluator_name = Evaluator::name;
+    definition.make_evaluator = [] { return std::make_unique<measurer>(); };
+    definition.evaluator_name = measurer::name;
   } else {
-    Evaluator::template attach<typename On::tag...>(definition);
+    measurer::template attach<typename On::tag...>(definition);
   }
   return definition;
+}
+
+template <class Study>
+study_definition define_study() {
+  if constexpr (is_sound_study(sorted(Study{}))) {
+    return define_sorted(sorted(Study{}));
+  } else {
+    return study_definition();
+  }
 }
 
 }  // namespace detail

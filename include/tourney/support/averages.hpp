@@ -28,6 +28,13 @@ inline number median(std::vector<double> values) {
   return values.empty() ? number() : quantile(values, 0.5);
 }
 
+/// The median absolute deviation, as a share of the median. 0 unless that is positive.
+inline double relative_spread(std::vector<double> values) {
+  double const centre = median(values).value_or(0);
+  for (double& value : values) value = std::abs(value - centre);
+  return centre > 0 ? *median(std::move(values)) / centre : 0;
+}
+
 inline number mean(std::span<double const> values) {
   if (values.empty()) return {};
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());

@@ -10,16 +10,16 @@
 #include <string>
 #include <utility>
 
-#include "tourney/search/clock.hpp"
 #include "tourney/support/descriptor.hpp"
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
 
-/// Lines of text over a socket, between a driver and its worker.
+/// Lines of text between a process and its child.
 class channel {
  public:
-  /// The descriptor on which a worker finds its driver.
-  static constexpr int worker_end = 3;
+  /// The descriptor on which a child finds its parent.
+  static constexpr int child_end = 3;
 
   explicit channel(descriptor socket = descriptor()) : socket_(std::move(socket)) {}
 
@@ -38,24 +38,35 @@ class channel {
     stopwatch const waited;
     std::size_t end = 0;
     while ((end = pending_.find('\n')) == std::string::npos) {
-      double const left = seconds - waited.seconds();
-      if (closed_ || left <= 0) return std::nullopt;
-      pollfd ready{socket_.get(), POLLIN, 0};
-      if (::poll(&ready, 1, static_cast<int>(std::ceil(std::min(left, 60.0) * 1000))) > 0) fill();
+      if (!fill(seconds - waited.seconds())) return std::nullopt;
     }
     std::string line = pending_.substr(0, end);
     pending_.erase(0, end + 1);
     return line;
   }
 
+  /// All that comes until the peer closes, the time is up, or there are `enough` bytes.
+  std::string receive_all(double seconds, std::size_t enough) {
+    stopwatch const waited;
+    while (pending_.size() < enough && fill(seconds - waited.seconds())) continue;
+    return std::exchange(pending_, {});
+  }
+
   [[nodiscard]] bool closed() const { return closed_; }
 
  private:
-  void fill() {
+  /// Waits for more. False if none can come any longer.
+  bool fill(double seconds) {
+    if (closed_ || seconds <= 0) return false;
+    pollfd ready{socket_.get(), POLLIN, 0};
+    if (::poll(&ready, 1, static_cast<int>(std::ceil(std::min(seconds, 60.0) * 1000))) <= 0) {
+      return true;
+    }
     std::array<char, 16384> bytes;
-    auto const got = ::recv(socket_.get(), bytes.data(), bytes.size(), 0);
+    auto const got = ::read(socket_.get(), bytes.data(), bytes.size());
     if (got > 0) pending_.append(bytes.data(), static_cast<std::size_t>(got));
     closed_ = got == 0 || (got < 0 && errno != EINTR);
+    return true;
   }
 
   descriptor socket_;

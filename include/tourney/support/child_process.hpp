@@ -1,74 +1,65 @@
 #pragma once
 
-#include <spawn.h>
-#include <sys/wait.h>
+#include <sys/types.h>
 
-#include <csignal>
-#include <cstring>
+#include <cstddef>
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "tourney/support/channel.hpp"
+#include "tourney/support/entry.hpp"
 
 namespace tourney::detail {
 
-/// As `exec` takes them: ending in a null pointer.
-inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t at = 0; at < words.size(); ++at) pointers[at] = words[at].data();
-  return pointers;
-}
+struct child_options {
+  std::vector<std::string> command;      ///< Its first word is looked up on the PATH.
+  std::vector<std::string> variables{};  ///< NAME=VALUE, ahead of this process's own.
+  /// Its standard output is the link. Otherwise the link is its descriptor `channel::child_end`,
+  /// and its output joins our standard error, away from the results.
+  bool link_is_output = false;
+  /// A command that the user wrote to fetch a key: it keeps the keys of our environment, and stays
+  /// in our process group, where it may ask the terminal for a password.
+  bool trusted = false;
+  std::size_t memory_bytes = 0;  ///< Of address space, for each of its processes; 0 is no limit.
+};
 
-/// A child process with a channel to it. It does not outlive this object.
-class worker_process {
+struct child_end {
+  int status = 0;
+  int signal = 0;  ///< The one that ended it, if any.
+
+  [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
+  /// As in "exited with status 7".
+  [[nodiscard]] TOURNEY_ENTRY std::string text() const;
+};
+
+/// A program in a process group of its own, with no key in its environment. Neither it nor what it
+/// starts outlives this object.
+class child_process {
  public:
-  worker_process(std::vector<std::string> command, std::vector<std::string> variables) {
-    int ends[2];
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-      throw_errno("cannot start a worker");
-    }
-    link_ = channel(descriptor(ends[0]));
-    descriptor const theirs(ends[1]);
+  TOURNEY_ENTRY explicit child_process(child_options options);
+  child_process(child_process const&) = delete;
+  child_process& operator=(child_process const&) = delete;
+  ~child_process() { stop(); }
 
-    for (char** variable = environ; *variable != nullptr; ++variable)
-      variables.emplace_back(*variable);
-    auto const arguments = pointers_to(command);
-    auto const environment = pointers_to(variables);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, theirs.get(), channel::worker_end);
-    // A kernel's printf must not end up among the results.
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    int const failure =
-        ::posix_spawn(&id_, arguments[0], &actions, nullptr, arguments.data(), environment.data());
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) {
-      errno = failure;
-      throw_errno("cannot start the worker " + command[0]);
-    }
-  }
-  worker_process(worker_process const&) = delete;
-  worker_process& operator=(worker_process const&) = delete;
-  ~worker_process() { stop(); }
-
+  [[nodiscard]] pid_t id() const { return id_; }
   channel& link() { return link_; }
 
-  /// Kills it, and says how it ended. Once this returns, its GPU work has stopped too.
-  std::string stop() {
-    if (id_ == 0) return "was stopped";
-    ::kill(id_, SIGKILL);
-    int status = 0;
-    while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    id_ = 0;
-    if (WIFSIGNALED(status)) return std::string("died: ") + ::strsignal(WTERMSIG(status));
-    return "exited with status " + std::to_string(WEXITSTATUS(status));
-  }
+  /// How it ended, or nothing if it still runs after this long.
+  TOURNEY_ENTRY std::optional<child_end> wait(double seconds);
+
+  /// Kills it, unless it has ended. Once this returns, its GPU work has stopped too.
+  TOURNEY_ENTRY child_end stop();
 
  private:
   pid_t id_ = 0;
+  bool has_group_;
   channel link_;
+  std::optional<child_end> end_;
 };
 
 }  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/support/child_process.ipp"
+#endif

@@ -10,12 +10,13 @@
 
 #include "tourney/support/csv.hpp"
 #include "tourney/support/csv_syntax.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
 
 TOURNEY_ENTRY std::string folded_name(std::string_view name) {
   std::string folded;
-  for (char const letter : csv_syntax::lower_case(csv_syntax::trimmed(name))) {
+  for (char const letter : lower_case(csv_syntax::trimmed(name))) {
     if (letter != ' ' && letter != '-' && letter != '_') {
       folded += letter;
     } else if (!folded.ends_with('_')) {

@@ -33,15 +33,6 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-/// Of ASCII letters only, whatever the locale.
-inline std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
-}
-
 /// Takes from `text` all that comes before a line's end or `stop`.
 inline std::string_view take_until(std::string_view& text, char stop) {
   std::size_t size = 0;

@@ -32,6 +32,11 @@ TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes,
 /// Makes `folder` and holds its only write lock while the result lives. A second writer is refused.
 [[nodiscard]] TOURNEY_ENTRY descriptor lock_folder(fs::path const& folder);
 
+/// The files of `folder` whose names end in one of `endings`, in order of name. Hidden ones, such
+/// as an editor's, are left out.
+TOURNEY_ENTRY std::vector<fs::path> files_in(fs::path const& folder,
+                                             std::vector<std::string> const& endings);
+
 /// `name` as one harmless path component; different names stay different.
 TOURNEY_ENTRY std::string file_name_for(std::string_view name);
 

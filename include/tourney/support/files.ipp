@@ -35,21 +35,10 @@ inline void write_all(descriptor const& file, std::string_view bytes, durability
   }
 }
 
-inline std::string gzip(std::string_view bytes) {
-  constexpr int gzip_window = 16 + MAX_WBITS;
-  z_stream stream{};
-  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, MAX_MEM_LEVEL,
-               Z_DEFAULT_STRATEGY);
-  std::string packed(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  int const status = deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  if (status != Z_STREAM_END) throw error(fmt::format("cannot compress: {}", zError(status)));
-  return packed;
+inline void write_gzipped(descriptor const& file, std::string_view bytes, fs::path const& path) {
+  gzFile packed = gzdopen(::dup(file.get()), "wb");
+  bool const whole = gzfwrite(bytes.data(), 1, bytes.size(), packed) == bytes.size();
+  if (gzclose(packed) != Z_OK || !whole) throw_errno("cannot write " + path.string());
 }
 
 inline void lock_or_refuse(descriptor const& file, fs::path const& path) {
@@ -104,7 +93,8 @@ TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes, durabil
   descriptor const file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) throw_errno("cannot write " + path.string());
   try {
-    write_all(file, path.extension() == ".gz" ? gzip(bytes) : bytes, keep, path);
+    if (path.extension() == ".gz") write_gzipped(file, std::exchange(bytes, {}), path);
+    write_all(file, bytes, keep, path);
     if (::rename(draft.c_str(), path.c_str()) != 0) throw_errno("cannot write " + path.string());
   } catch (error const&) {
     ::unlink(draft.c_str());
@@ -118,6 +108,21 @@ TOURNEY_ENTRY descriptor lock_folder(fs::path const& folder) {
   if (!file) throw_errno("cannot write to " + folder.string());
   lock_or_refuse(file, folder);
   return file;
+}
+
+TOURNEY_ENTRY std::vector<fs::path> files_in(fs::path const& folder,
+                                             std::vector<std::string> const& endings) {
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder)) return files;
+  for (auto const& entry : fs::directory_iterator(folder)) {
+    std::string const name = entry.path().filename();
+    auto const ends = [&](std::string const& ending) { return name.ends_with(ending); };
+    if (!name.starts_with('.') && std::any_of(endings.begin(), endings.end(), ends)) {
+      files.push_back(entry.path());
+    }
+  }
+  std::sort(files.begin(), files.end());
+  return files;
 }
 
 TOURNEY_ENTRY std::string file_name_for(std::string_view name) {

@@ -10,8 +10,8 @@
 #include <random>
 
 #include "tourney/support/http.hpp"
-#include "tourney/support/url.hpp"
 #include "tourney/support/json.hpp"
+#include "tourney/support/url.hpp"
 
 namespace tourney::detail {
 
@@ -88,7 +88,7 @@ inline std::string_view way_out_of(int status) {
 /// Servers quote the keys that they refuse, and their words go to a terminal and into records.
 inline std::string fit_to_show(std::string text, http_headers const& sent) {
   for (auto const& header : sent) {
-    auto const name = lower_ascii(header.first);
+    auto const name = lower_case(header.first);
     auto const names = [&](char const* word) { return name.find(word) != std::string::npos; };
     auto const secret = header.second.substr(header.second.rfind(' ') + 1);
     if (secret.size() < 4 || !(names("auth") || names("key") || names("token"))) continue;

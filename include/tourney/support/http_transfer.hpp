@@ -20,10 +20,10 @@
 #include <future>
 #include <mutex>
 
-#include "tourney/support/http.hpp"
-#include "tourney/support/url.hpp"
 #include "tourney/support/descriptor.hpp"
 #include "tourney/support/files.hpp"
+#include "tourney/support/http.hpp"
+#include "tourney/support/url.hpp"
 
 namespace tourney::detail {
 
@@ -101,7 +101,7 @@ inline transfer failed_transfer(httplib::Error cause) {
     return {{}, "the CA bundle could not be loaded; it must hold certificates in PEM", false};
   }
   // By name, since a wrong host has a code of its own only in some versions.
-  if (lower_ascii(words).find("verification") != std::string::npos) {
+  if (lower_case(words).find("verification") != std::string::npos) {
     return {{},
             "its TLS certificate is not trusted, or is for another host; name a private CA with "
             "--ca-bundle or SSL_CERT_FILE",
@@ -160,7 +160,7 @@ inline transfer send_once(http_request const& request, url_parts const& url,
   if (failure != httplib::Error::Success && received.status < 400) return failed_transfer(failure);
   result.response.status = received.status;
   for (auto const& header : received.headers) {
-    result.response.headers[lower_ascii(header.first)] = header.second;
+    result.response.headers[lower_case(header.first)] = header.second;
   }
   return result;
 }

@@ -23,6 +23,7 @@ inline constexpr std::size_t max_json_keys = 65'536;
 
 /// Refuses, before anything is built, what would cost far more than its text: copying a value
 /// recurses, a value takes 16 bytes or more, and an object searches its keys for each one added.
+/// The library's parse callback could count these, but takes quadratic time on a list of objects.
 inline void refuse_costly_json(std::string_view text, std::string_view origin) {
   auto const require = [&](std::size_t count, std::size_t limit, char const* excess) {
     if (count > limit)
@@ -67,6 +68,11 @@ inline json parse_json(std::string_view text, std::string_view origin) {
   }
 }
 
+/// A value that is valid JSON, but not what its place calls for.
+struct damaged_value : error {
+  using error::error;
+};
+
 /// Calls `decode()`, and names `origin` if a key is missing or has the wrong type.
 template <class Decode>
 auto decoding(std::string_view origin, Decode const& decode) {
@@ -74,38 +80,14 @@ auto decoding(std::string_view origin, Decode const& decode) {
     return decode();
   } catch (json::exception const& failure) {
     throw error(fmt::format("{} is damaged: {}", origin, cause_of(failure)));
+  } catch (damaged_value const& failure) {
+    throw error(fmt::format("{} is damaged: {}", origin, failure.what()));
   }
 }
 
 /// Text from compilers, drivers and models may be invalid UTF-8, which must not lose a record.
 inline std::string to_text(json const& value, int indent = -1) {
   return value.dump(indent, ' ', false, json::error_handler_t::replace);
-}
-
-/// Each of our files starts with {"format": …, "version": …}.
-struct file_format {
-  std::string_view name;
-  int version;
-
-  [[nodiscard]] json header() const { return {{"format", name}, {"version", version}}; }
-
-  void require(json const& value, std::string_view origin) const {
-    if (!value.is_object() || value.value("format", json()) != name) {
-      throw error(fmt::format("{} is not in the format \"{}\"", origin, name));
-    }
-    if (auto const found = value.value("version", json()); found != version) {
-      throw error(
-          fmt::format("{} has version {} of \"{}\", and this build reads version {}; "
-                      "upgrade tourney",
-                      origin, to_text(found), name, version));
-    }
-  }
-};
-
-/// What was not measured is null, never zero.
-template <class T>
-json or_null(std::optional<T> const& value) {
-  return value ? json(*value) : json();
 }
 
 template <class T>

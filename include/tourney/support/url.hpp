@@ -9,6 +9,9 @@
 
 #include "tourney/support/environment.hpp"
 #include "tourney/support/error.hpp"
+#include "tourney/support/text.hpp"
+
+#include <fmt/format.h>
 
 namespace tourney::detail {
 
@@ -30,12 +33,6 @@ struct url_parts {
   }
 };
 
-inline std::string lower_ascii(std::string_view text) {
-  std::string lower;
-  for (unsigned char const letter : text) lower += static_cast<char>(std::tolower(letter));
-  return lower;
-}
-
 /// `what` names the URL in errors, which never quote it: it may hold a password.
 inline url_parts parse_url(std::string_view text, std::string const& what) {
   auto const require = [&](bool holds, char const* problem) {
@@ -48,7 +45,7 @@ inline url_parts parse_url(std::string_view text, std::string const& what) {
   };
   require(std::all_of(text.begin(), text.end(), [](char at) { return at > ' ' && at <= '~'; }),
           "holds a space or a character outside ASCII");
-  auto const scheme = lower_ascii(take(text.find("://") + 3));
+  auto const scheme = lower_case(take(text.find("://") + 3));
   require(scheme == "http://" || scheme == "https://", "must start with http:// or https://");
   url_parts url;
   url.secure = scheme == "https://";
@@ -61,7 +58,7 @@ inline url_parts parse_url(std::string_view text, std::string const& what) {
     authority.remove_prefix(at + 1);
   }
   auto const colon = authority.find(':', authority.starts_with('[') ? authority.find(']') : 0);
-  url.host = lower_ascii(authority.substr(0, colon));
+  url.host = lower_case(authority.substr(0, colon));
   require(!url.host.empty(), "has no host");
   if (colon != std::string_view::npos) {
     auto const* const end = authority.data() + authority.size();
@@ -74,7 +71,6 @@ inline url_parts parse_url(std::string_view text, std::string const& what) {
 
 /// Escapes all but RFC 3986's unreserved characters and those in `keep`.
 inline std::string percent_encode(std::string_view text, std::string const& keep = "") {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string const marks = "-._~" + keep;
   std::string escaped;
   for (char const letter : text) {
@@ -82,7 +78,7 @@ inline std::string percent_encode(std::string_view text, std::string const& keep
     if ((byte < 128 && std::isalnum(byte) != 0) || marks.find(letter) != std::string::npos) {
       escaped += letter;
     } else {
-      escaped += {'%', digits[byte / 16], digits[byte % 16]};
+      escaped += fmt::format("%{:02X}", byte);
     }
   }
   return escaped;
@@ -107,7 +103,7 @@ inline std::optional<url_parts> proxy_for(url_parts const& target, environment c
       target.secure ? variables.first_of({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"})
                     : variables.first_of({"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"});
   if (named.empty()) return std::nullopt;
-  auto const exempt = lower_ascii(variables.first_of({"no_proxy", "NO_PROXY"}));
+  auto const exempt = lower_case(variables.first_of({"no_proxy", "NO_PROXY"}));
   auto const host = "." + target.host;
   auto const host_and_port = host + ":" + std::to_string(target.port);
   for (std::size_t start = 0, end = 0; start < exempt.size(); start = end + 1) {
@@ -121,7 +117,7 @@ inline std::optional<url_parts> proxy_for(url_parts const& target, environment c
   }
   std::string const what = target.secure ? "HTTPS_PROXY" : "HTTP_PROXY";
   auto const url = named.find("://") == std::string::npos ? "http://" + named : named;
-  if (!lower_ascii(url).starts_with("http://")) {
+  if (!lower_case(url).starts_with("http://")) {
     throw error(what + " or ALL_PROXY names a proxy that is not http://, the only kind supported");
   }
   return parse_url(url, what);

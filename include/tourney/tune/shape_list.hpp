@@ -9,10 +9,22 @@
 #include <string>
 #include <vector>
 
-#include "tourney/family/describe.hpp"
+#include "tourney/study/selection.hpp"
 #include "tourney/support/csv.hpp"
 
 namespace tourney::detail {
+
+/// The family that `name` gives or, if it is empty, the study's only one.
+inline any_family const& family_of_list(study_definition const& study, std::string const& name) {
+  std::vector<std::string> names;
+  for (auto const& kind : study.families) names.push_back(kind.name);
+  bool const only_one = std::equal(names.begin() + 1, names.end(), names.begin());
+  if (auto const* const kind = find_family(study, name.empty() && only_one ? names[0] : name)) {
+    return *kind;
+  }
+  throw error(fmt::format("--family must say whose shapes these are: {}.{}", fmt::join(names, ", "),
+                          suggestion(name, names)));
+}
 
 /// The workload ids of a CSV file that has a column for each dimension of `kind`. A dimension that
 /// ids may leave out may be left out here too.

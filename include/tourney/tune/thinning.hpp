@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "tourney/search/evaluator.hpp"
+#include "tourney/measure/finals.hpp"
 #include "tourney/support/json.hpp"
 #include "tourney/tune/fewest_variants.hpp"
 
@@ -48,9 +48,7 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
       std::stable_sort(able.begin(), able.end(), [&](config a, config b) {
         return space.steps(a, wanted) < space.steps(b, wanted);
       });
-      for (config const id : std::span(able).first(std::min(nearest, able.size()))) {
-        if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
-      }
+      std::copy_n(able.begin(), std::min(nearest, able.size()), std::back_inserter(ids));
     }
   }
   return ids;
@@ -58,23 +56,20 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
 
 /// Times every winner's variant on every shape of one family, and reassigns the shapes to the
 /// `most` variants that lose the least.
-inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, evaluator& measurer) {
+inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, station const& where) {
   constexpr double unable = std::numeric_limits<double>::infinity();
   auto const variants = variants_in(shapes);
   cost_table cost(shapes.size(), std::vector(variants.size(), unable));
   std::vector best(shapes.size(), std::vector<config>(variants.size()));
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
     workload const& subject = shapes[shape].subject;
-    auto const ids = stand_ins(shapes[shape], shapes);
-    measurer.open(subject);
-    auto const results = measurer.compare(subject, ids);
-    for (std::size_t at = 0; at < ids.size(); ++at) {
+    for (auto const& one : finals(where, subject, stand_ins(shapes[shape], shapes)).ranked()) {
       auto const variant =
-          std::find(variants.begin(), variants.end(), subject.space.variant_of(ids[at])) -
+          std::find(variants.begin(), variants.end(), subject.space.variant_of(one.id)) -
           variants.begin();
-      if (!results[at].ok() || results[at].us >= cost[shape][variant]) continue;
-      cost[shape][variant] = results[at].us;
-      best[shape][variant] = ids[at];
+      if (one.result.us >= cost[shape][variant]) continue;
+      cost[shape][variant] = one.result.us;
+      best[shape][variant] = one.id;
     }
   }
 

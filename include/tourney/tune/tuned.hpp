@@ -10,9 +10,12 @@ namespace tourney {
 
 struct tune_options {
   budget limits{};
-  std::string arm = "auto";               ///< Or one of the study's.
+  std::string arm = "auto";               ///< Any shipped arm, or one of the study's.
   std::filesystem::path store = "tuned";  ///< Where results are kept, for reruns and for `export`.
   bool again = false;                     ///< Search even if the store or a corpus has the answer.
+  std::filesystem::path corpus{};         ///< Past results to start from.
+  std::filesystem::path replies{};  ///< For an LLM arm: recorded replies, in place of a model.
+  bool online = false;              ///< For an LLM arm: its provider's public host may be asked.
 };
 
 /// The result of tuning one workload.

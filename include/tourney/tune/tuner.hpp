@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tourney/cli/study_main.hpp"
+#include "tourney/study/study.hpp"
 #include "tourney/tune/tuned.hpp"
 
 namespace tourney {
@@ -22,8 +22,7 @@ TOURNEY_ENTRY std::vector<tuned> tune_all(study_definition const& study,
 template <class Study>
 class tuner {
  public:
-  tuner(int argc, char const* const* argv) {
-    if constexpr (detail::is_sound_study(Study{})) study_ = detail::define_study(Study{});
+  tuner(int argc, char const* const* argv) : study_(detail::define_study<Study>()) {
     if (detail::is_worker(argc, argv)) std::exit(detail::serve_driver(study_.make_device));
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tourney/cli/tune.hpp"
+#include "tourney/tune/tune.hpp"
 #include "tourney/tune/tuner.hpp"
 
 namespace tourney::detail {
@@ -9,10 +9,13 @@ TOURNEY_ENTRY std::vector<tuned> tune_all(study_definition const& study,
                                           std::vector<std::string> const& workloads,
                                           tune_options const& options,
                                           std::string const& objective) {
-  tuning_session session(study, {.workloads = workloads, .preload = false, .objective = objective},
-                         options, {});
+  resource_options const resources{{.folder = options.corpus, .own_embedder = study.embedder},
+                                   {.replies = options.replies, .online = options.online}};
+  auto const session =
+      start_tuning(study, {.workloads = workloads, .objective = objective}, options, resources);
   std::vector<tuned> results;
-  for (auto const& subject : session.workloads()) results.push_back(session.tune(subject));
+  results.reserve(session.venues.size());
+  for (auto const& place : session.venues) results.push_back(session.tune(place));
   return results;
 }
 

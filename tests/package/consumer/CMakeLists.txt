@@ -10,18 +10,15 @@ if(TOURNEY_URL)
   include(FetchContent)
   FetchContent_Declare(tourney GIT_REPOSITORY ${TOURNEY_URL} GIT_TAG main)
   FetchContent_MakeAvailable(tourney)
-  # Header-only, and in two sources: a definition that lacks `inline` would not link.
-  add_executable(own_study own_study.cpp second_source.cpp)
-  target_link_libraries(own_study PRIVATE tourney::tourney)
-  # Header-only under nvcc, which then has to compile the other libraries too. It fails on
-  # Debian 12's, as docs/building.md says.
+  # All of tourney is compiled here, so only once: by nvcc, which then has to compile the other
+  # libraries too, unless they are Debian 12's (see docs/building.md).
   find_package(fmt REQUIRED)
   if(CMAKE_CUDA_COMPILER AND fmt_VERSION VERSION_GREATER_EQUAL 12)
-    find_package(CUDAToolkit REQUIRED)
-    add_executable(first_study first_study.cu)
-    set_target_properties(first_study PROPERTIES CUDA_STANDARD 20)
-    target_link_libraries(first_study PRIVATE tourney::tourney CUDA::cupti)
+    set_source_files_properties(own_study.cpp PROPERTIES LANGUAGE CUDA)
   endif()
+  add_executable(own_study own_study.cpp)
+  set_target_properties(own_study PROPERTIES CUDA_STANDARD 20)
+  target_link_libraries(own_study PRIVATE tourney::tourney)
 else()
   find_package(tourney REQUIRED)
   tourney_add_study(own_study own_study.cpp)

@@ -26,15 +26,16 @@ inline std::optional<drawing> contrast_plot(std::string title, std::span<contras
 }
 
 inline void add_contrasts(page& report, findings const& found) {
-  text_table table{{"latency", "ratio", "95% interval", "wins–ties–losses", "Holm p",
-                    "family ratio", "family interval", "family Holm p"}};
+  std::string const p = corrected_p_name(found);
+  text_table table{{"latency", "ratio", "95% interval", "wins–ties–losses", p, "family ratio",
+                    "family interval", "family " + p}};
   for (auto const& pair : found.latency()) {
     auto const& all = pair.by_workload;
     if (!all.ratio) continue;
     table.push_back({pair_name(pair), ratio_text(all.ratio), interval_text(all),
-                     fmt::format("{}–{}–{}", all.wins, all.ties, all.losses), p_text(all.holm_p),
-                     ratio_text(pair.by_family.ratio), interval_text(pair.by_family),
-                     p_text(pair.by_family.holm_p)});
+                     fmt::format("{}–{}–{}", all.wins, all.ties, all.losses),
+                     p_text(all.corrected_p), ratio_text(pair.by_family.ratio),
+                     interval_text(pair.by_family), p_text(pair.by_family.corrected_p)});
   }
   report.section(
       "Every pair of arms",

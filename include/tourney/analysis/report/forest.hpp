@@ -32,7 +32,7 @@ inline std::optional<drawing> forest_plot(std::string title, std::vector<forest_
   std::vector<double> values{1};
   for (auto& row : rows) {
     // A readiness without the LLM's wait is shown, but is no finding.
-    if (row.llm_wait_missing) row.main.holm_p = row.second.holm_p = std::nullopt;
+    if (row.llm_wait_missing) row.main.corrected_p = row.second.corrected_p = std::nullopt;
     for (auto const& found : {row.main, row.second}) {
       for (number const value : {found.ratio, found.low, found.high}) {
         values.push_back(value.value_or(1));

@@ -34,15 +34,15 @@ inline std::string range_text(double low, double high) {
 }
 
 /// The contrast must have a ratio.
-inline markup latency_sentence(contrast const& pair) {
+inline markup latency_sentence(contrast const& pair, std::string const& p_name) {
   auto const& found = pair.by_workload;
   auto const interval = found.low ? "95% interval " + range_text(*found.low, *found.high)
                                   : "one workload gives no interval";
   return fill(R"({}’s kernels take <b class="{}">{} time</b> than {}’s )"
-              R"(<span class="aside">({}; Holm p&#160;{})</span>{}.)",
+              R"(<span class="aside">({}; {}&#160;{})</span>{}.)",
               arm_name(pair.numerator), found.clear() ? "clear" : "unclear",
-              change_text(*found.ratio), arm_name(pair.denominator), interval, p_text(found.holm_p),
-              found.clear() ? "" : ", which may be noise");
+              change_text(*found.ratio), arm_name(pair.denominator), interval, p_name,
+              p_text(found.corrected_p), found.clear() ? "" : ", which may be noise");
 }
 
 inline std::string const& ahead_in(contrast const& pair) {
@@ -85,7 +85,7 @@ inline markup retrieval_answer(findings const& found, analysis::retrieval_effect
                    !pair.by_workload.clear()      ? "No gain is shown."
                    : ahead_in(pair) == effect.arm ? "It helps here."
                                                   : "It hurts here.",
-                   latency_sentence(pair));
+                   latency_sentence(pair, corrected_p_name(found)));
     if (auto const& time = found.readiness()[at]; time.llm_wait_missing) {
       answer += fill(" The cost in search time is untested, as the LLM’s wait was not measured.");
     } else if (time.by_workload.ratio) {
@@ -139,7 +139,7 @@ inline markup opening(findings const& found) {
     if (!pair.by_workload.ratio || (pair.numerator != leader && pair.denominator != leader)) {
       continue;
     }
-    sentences += fill("<p>{}</p>\n", latency_sentence(pair));
+    sentences += fill("<p>{}</p>\n", latency_sentence(pair, corrected_p_name(found)));
     if (pair.by_workload.clear() && ahead_in(pair) == leader) beaten.push_back(behind_in(pair));
   }
   markup headline = fill("No two arms have results to compare");

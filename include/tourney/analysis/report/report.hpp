@@ -104,10 +104,10 @@ inline void publish_report(findings const& found, fs::path const& out) {
   add_accounts(report, found);
   report.finish(opening(found),
                 fill("A ratio is the geometric mean, over workloads, of the median ratio of paired "
-                     "runs. Intervals come from {} resamples; p is from Wilcoxon’s signed-rank "
-                     "test, with Holm’s correction. The CSV files beside this page hold the "
-                     "numbers, and figures/ holds each figure as SVG.",
-                     count_text(stats::default_resamples)));
+                     "runs. Intervals come from {}; p is from {}, with {}. The CSV files beside "
+                     "this page hold the numbers, and figures/ holds each figure as SVG.",
+                     found.method.interval.description, found.method.test.description,
+                     found.method.correction.description));
 }
 
 }  // namespace tourney::detail::reporting

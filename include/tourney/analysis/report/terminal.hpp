@@ -64,11 +64,13 @@ inline std::string terminal_summary(findings const& found) {
       fmt::format("Geometric means over workloads. Regret is against {}.", yardstick(found)));
   if (lacks_llm_wait(found)) text += wrapped(wait_footnote);
   if (!found.latency().empty()) {
-    text_table table{{"latency", "ratio", "95% interval", "Holm p", "family Holm p", "verdict"}};
+    std::string const p = corrected_p_name(found);
+    text_table table{{"latency", "ratio", "95% interval", p, "family " + p, "verdict"}};
     for (auto const& pair : found.latency()) {
       auto const& effect = pair.by_workload;
       table.push_back({pair_name(pair), ratio_text(effect.ratio), interval_text(effect),
-                       p_text(effect.holm_p), p_text(pair.by_family.holm_p), verdict_of(effect)});
+                       p_text(effect.corrected_p), p_text(pair.by_family.corrected_p),
+                       verdict_of(effect)});
     }
     text += '\n' + aligned(without_blank_columns(table));
   }

@@ -72,6 +72,10 @@ inline std::string ratio_text(number ratio) {
   return ratio >= 0.1 && ratio < 10.0 ? fmt::format("{:.3f}", *ratio) : rounded(ratio);
 }
 
+inline std::string corrected_p_name(findings const& found) {
+  return found.method.correction.name + " p";
+}
+
 inline std::string interval_text(stats::effect const& found) {
   return found.low ? ratio_text(found.low) + "–" + ratio_text(found.high) : unknown;
 }

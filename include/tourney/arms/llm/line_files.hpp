@@ -9,47 +9,57 @@
 #include <vector>
 
 #include "tourney/arms/llm/question.hpp"
+#include "tourney/records/file_format.hpp"
 #include "tourney/support/digest.hpp"
 #include "tourney/support/files.hpp"
-#include "tourney/support/json.hpp"
 
 namespace tourney::detail {
 
-inline constexpr file_format prompt_format{"tourney-prompt", 1};
-inline constexpr file_format reply_format{"tourney-reply", 1};
-inline constexpr std::array<std::string_view, 3> stop_names{"done", "truncated", "refused"};
+inline constexpr file_format prompt_format{"tourney-prompt"};
+inline constexpr file_format reply_format{"tourney-reply"};
+
+// clang-format off
+struct prompt_record {
+  BOOST_HANA_DEFINE_STRUCT(prompt_record,
+    (std::string, prompt_hash),
+    (int, repetition),
+    (std::string, provider),
+    (std::string, workload),
+    (std::string, family),
+    (std::string, prompt),
+    (std::optional<json_text>, schema));
+};
+
+/// Scripts write replies too, so only the key, the model and the text are required.
+struct reply_record {
+  BOOST_HANA_DEFINE_STRUCT(reply_record,
+    (std::string, prompt_hash),
+    (int, repetition),
+    (std::optional<std::string>, provider),
+    (std::string, model),
+    (std::optional<stop_reason>, stop),
+    (std::optional<long long>, input_tokens),
+    (std::optional<long long>, output_tokens),
+    (std::optional<double>, latency_seconds),
+    (std::string, text));
+};
+// clang-format on
 
 inline reply_key key_of(question const& asked) {
   return {sha256(asked.request.prompt), asked.repetition, asked.provider};
 }
 
 /// Every line names its format, so that files can be joined and split with ordinary tools.
-inline json line_start(file_format const& format, reply_key const& key) {
-  json line = format.header();
-  line["prompt_hash"] = key.prompt_hash;
-  line["repetition"] = key.repetition;
-  line["provider"] = key.provider;
-  return line;
-}
-
 inline std::string prompt_line(question const& asked) {
-  json line = line_start(prompt_format, key_of(asked));
-  line["workload"] = asked.workload;
-  line["family"] = asked.family;
-  line["prompt"] = asked.request.prompt;
-  line["schema"] = asked.request.schema.empty() ? json() : json::parse(asked.request.schema);
-  return to_text(line);
+  return to_text(prompt_format.write(prompt_record{key_of(asked).prompt_hash, asked.repetition,
+                                                   asked.provider, asked.workload, asked.family,
+                                                   asked.request.prompt, asked.request.schema}));
 }
 
 inline std::string reply_line(reply_key const& key, model_reply const& reply) {
-  json line = line_start(reply_format, key);
-  line["model"] = reply.model;
-  line["stop"] = stop_names[static_cast<std::size_t>(reply.stop)];
-  line["input_tokens"] = or_null(reply.input_tokens);
-  line["output_tokens"] = or_null(reply.output_tokens);
-  line["latency_seconds"] = or_null(reply.latency_seconds);
-  line["text"] = reply.text;
-  return to_text(line);
+  return to_text(reply_format.write(
+      reply_record{key.prompt_hash, key.repetition, key.provider, reply.model, reply.stop,
+                   reply.input_tokens, reply.output_tokens, reply.latency_seconds, reply.text}));
 }
 
 /// Calls `visit(line, origin)` for each line that is not blank.
@@ -72,44 +82,32 @@ void for_each_line(std::string_view bytes, fs::path const& path, Visit const& vi
 inline std::vector<question> read_prompts(fs::path const& path) {
   std::vector<question> questions;
   for_each_line(read_file(path), path, [&](std::string_view text, std::string const& origin) {
-    json const line = parse_json(text, origin);
-    prompt_format.require(line, origin);
-    decoding(origin, [&] {
-      json const schema = line.value("schema", json());
-      questions.push_back({line.at("provider"),
-                           line.at("workload"),
-                           line.at("family"),
-                           line.at("repetition"),
-                           {line.at("prompt"), schema.is_null() ? "" : to_text(schema)}});
-      if (line.at("prompt_hash") != key_of(questions.back()).prompt_hash) {
-        throw error(origin +
-                    " has a prompt that does not match its hash; export the prompts again");
-      }
-    });
+    auto const line = prompt_format.read<prompt_record>(parse_json(text, origin), origin);
+    questions.push_back({line.provider,
+                         line.workload,
+                         line.family,
+                         line.repetition,
+                         {line.prompt, line.schema.value_or("")}});
+    if (line.prompt_hash != key_of(questions.back()).prompt_hash) {
+      throw error(origin + " has a prompt that does not match its hash; export the prompts again");
+    }
   });
   if (questions.empty()) throw error(path.string() + " holds no prompts");
   return questions;
 }
 
-/// Scripts write replies too, so only the key, the model and the text are required.
-inline std::pair<reply_key, model_reply> read_reply(json const& line, std::string const& origin) {
-  auto const amount = [&](char const* name) {
-    auto const value = optional_at<double>(line, name);
-    if (value && (*value < 0 || *value > 1e12)) {
-      throw error(fmt::format("{} has {} out of range", origin, name));
-    }
-    return value;
+inline std::pair<reply_key, model_reply> read_reply(json const& object, std::string const& origin) {
+  auto const line = decode<reply_record>(object);
+  auto const require_sane = [&](char const* name, auto amount) {
+    if (!amount || (*amount >= 0 && *amount <= 1'000'000'000'000)) return;
+    throw error(fmt::format("{} has {} out of range", origin, name));
   };
-  auto const stop = optional_at<std::string>(line, "stop").value_or("done");
-  auto const* const named = std::find(stop_names.begin(), stop_names.end(), stop);
-  if (named == stop_names.end()) {
-    throw error(origin + " has a stop that is not done, truncated or refused");
-  }
-  return {{line.at("prompt_hash"), line.at("repetition"),
-           optional_at<std::string>(line, "provider").value_or("")},
-          {line.at("text"), line.at("model"), static_cast<stop_reason>(named - stop_names.begin()),
-           std::optional<long long>(amount("input_tokens")),
-           std::optional<long long>(amount("output_tokens")), amount("latency_seconds")}};
+  require_sane("input_tokens", line.input_tokens);
+  require_sane("output_tokens", line.output_tokens);
+  require_sane("latency_seconds", line.latency_seconds);
+  return {{line.prompt_hash, line.repetition, line.provider.value_or("")},
+          {line.text, line.model, line.stop.value_or(stop_reason::done), line.input_tokens,
+           line.output_tokens, line.latency_seconds}};
 }
 
 /// A damaged line is reported on standard error and skipped, so the others stay usable. A file of
@@ -134,7 +132,7 @@ inline reply_map read_replies(std::string_view bytes, fs::path const& path) {
   for_each_line(bytes, path, [&](std::string_view text, std::string const& origin) {
     json line;
     if (!survive([&] { line = parse_json(text, origin); })) return;
-    if (line.contains("format")) reply_format.require(line, origin);
+    if (line.contains("format")) reply_format.version_of(line, origin);
     std::pair<reply_key, model_reply> entry;
     if (!survive([&] { entry = decoding(origin, [&] { return read_reply(line, origin); }); }))
       return;

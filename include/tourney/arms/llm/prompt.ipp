@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tourney/arms/llm/prompt.hpp"
-#include "tourney/search/space_json.hpp"
+#include "tourney/search/json.hpp"
 #include "tourney/support/digest.hpp"
 
 namespace tourney::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tourney/arms/llm/proposals.hpp"
-#include "tourney/search/space_json.hpp"
+#include "tourney/search/json.hpp"
 
 namespace tourney::detail {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <functional>
 #include <optional>
@@ -16,6 +17,12 @@ struct model_request {
 };
 
 enum class stop_reason { done, truncated, refused };
+
+namespace detail {
+inline constexpr std::array<std::string_view, 3> stop_names{"done", "truncated", "refused"};
+}
+
+constexpr auto const& names_of(stop_reason /*reason*/) { return detail::stop_names; }
 
 /// What was not measured stays empty.
 struct model_reply {

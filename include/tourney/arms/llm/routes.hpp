@@ -68,7 +68,7 @@ inline void use_key(route& way, model_options const& options, std::string const&
 inline std::string region_from(model_options const& options,
                                std::initializer_list<char const*> names,
                                std::string const& otherwise) {
-  auto region = lower_ascii(setting(options, names));
+  auto region = lower_case(setting(options, names));
   if (region.empty()) region = otherwise;
   if (region.empty() ||
       region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <array>
-#include <cstdio>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
-#include "tourney/search/clock.hpp"
-#include "tourney/support/descriptor.hpp"
+#include "tourney/support/child_process.hpp"
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
 
@@ -54,16 +52,18 @@ inline std::string trimmed_key(std::string const& text) {
 /// Errors quote neither the command nor its output, since either may hold the key.
 inline timed_secret run_key_helper(std::string const& command) {
   constexpr double reuse_seconds = 300;
-  std::FILE* const pipe = ::popen(command.c_str(), "re");
-  if (pipe == nullptr) throw_errno("cannot start the key helper");
-  std::array<char, 16384> output{};
-  auto const size = std::fread(output.data(), 1, output.size(), pipe);
-  int const status = ::pclose(pipe);
-  auto const key = trimmed_key({output.data(), size});
-  if (status != 0 && size < output.size()) {
-    throw error("the key helper failed; run its command yourself to see why");
+  constexpr double patience_seconds = 300;
+  constexpr std::size_t most_bytes = 16384;
+  child_process helper(
+      {.command = {"/bin/sh", "-c", command}, .link_is_output = true, .trusted = true});
+  auto const output = helper.link().receive_all(patience_seconds, most_bytes);
+  auto const key = trimmed_key(output);
+  if (output.size() < most_bytes) {
+    auto const end = helper.wait(helper.link().closed() ? patience_seconds : 0);
+    if (!end) throw error("the key helper gave no key within five minutes");
+    if (!end->ok()) throw error("the key helper failed; run its command yourself to see why");
   }
-  if (key.empty() || size == output.size() || key.find('\n') != std::string::npos) {
+  if (key.empty() || output.size() >= most_bytes || key.find('\n') != std::string::npos) {
     throw error("the key helper must print the key alone, on one line of under 16 KiB");
   }
   return {key, reuse_seconds};

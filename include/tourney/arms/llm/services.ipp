@@ -87,7 +87,7 @@ class service_client {
 };
 
 TOURNEY_ENTRY any_provider connect_service(service const& declared, model_options const& options) {
-  auto const wanted = lower_ascii(options.provider.empty() ? declared.provider : options.provider);
+  auto const wanted = lower_case(options.provider.empty() ? declared.provider : options.provider);
   auto const* const kind =
       std::find_if(routing::all.begin(), routing::all.end(),
                    [&](auto const& known) { return known.provider == wanted; });

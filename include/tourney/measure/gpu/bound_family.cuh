@@ -5,8 +5,8 @@
 #include <string>
 
 #include "tourney/family/describe.hpp"
-#include "tourney/measure/gpu/problem.cuh"
 #include "tourney/family/variants.cuh"
+#include "tourney/measure/gpu/problem.cuh"
 
 namespace tourney::detail {
 
@@ -31,15 +31,15 @@ inline launcher device_copy(std::size_t bytes, scratch& memory) {
 template <class Tag>
 bound_family bind_family(std::string const& workload_id, problem& data) {
   auto const size = parse_shape<Tag>(workload_id);
-  typename family<Tag>::buffers const buffers = family<Tag>::declare(size, data);
+  auto const code = compile<Tag>();
+  auto const buffers = code.declare(size, data);
   data.seal_inputs();
-  family<Tag>::reference(size, buffers, data);
+  code.reference(size, buffers, data);
   data.seal_results();
 
   bound_family bound{
       family<Tag>::tolerance,
-      [size, buffers, variants = compiled_variants<Tag>()](std::span<level const> levels,
-                                                           scratch& memory) {
+      [size, buffers, variants = code.variants](std::span<level const> levels, scratch& memory) {
         auto const [variant, options] = decode_levels<Tag>(levels);
         return variants[variant](size, options, buffers, memory);
       },

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "tourney/family/variants.cuh"
-#include "tourney/search/clock.hpp"
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney {
 namespace detail {

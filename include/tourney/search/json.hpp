@@ -7,8 +7,19 @@
 #include <variant>
 #include <vector>
 
+#include "tourney/search/measurement.hpp"
+#include "tourney/search/notes.hpp"
 #include "tourney/search/workload.hpp"
-#include "tourney/support/json.hpp"
+#include "tourney/support/codec.hpp"
+
+// These are public types, whose headers must not cost a study's source the time of Hana's. So their
+// fields are named here. A workload is stored without its space.
+BOOST_HANA_ADAPT_STRUCT(tourney::workload, id, family, summary, types, shape, gpu, checks, rules,
+                        source);
+BOOST_HANA_ADAPT_STRUCT(tourney::measurement, status, us, samples, spread, cost_seconds, message);
+BOOST_HANA_ADAPT_STRUCT(tourney::detail::run_notes, provider_requests, input_tokens, output_tokens,
+                        truncated_replies, unusable_replies, llm_wait_missing, model, tier,
+                        decision, neighbours);
 
 namespace tourney::detail {
 
@@ -28,6 +39,10 @@ inline json config_json(search_space const& space, config id) {
   return object;
 }
 
+inline json_text config_text(search_space const& space, config id) {
+  return to_text(config_json(space, id));
+}
+
 inline json knobs_json(search_space const& space) {
   json list = json::array();
   for (auto const& knob : space.knobs()) {
@@ -41,30 +56,20 @@ inline json knobs_json(search_space const& space) {
   return list;
 }
 
-/// All of a workload but its space.
-inline json description_json(workload const& subject) {
-  json shape = json::object();
-  for (auto const& [name, extent] : subject.shape) shape[name] = extent;
-  return {{"id", subject.id},         {"family", subject.family}, {"summary", subject.summary},
-          {"types", subject.types},   {"shape", shape},           {"gpu", subject.gpu},
-          {"checks", subject.checks}, {"rules", subject.rules},   {"source", subject.source}};
-}
-
-inline workload read_description(json const& object) {
-  workload subject;
-  object.at("id").get_to(subject.id);
-  object.at("family").get_to(subject.family);
-  object.at("summary").get_to(subject.summary);
-  object.at("types").get_to(subject.types);
-  object.at("gpu").get_to(subject.gpu);
-  object.at("checks").get_to(subject.checks);
-  object.at("rules").get_to(subject.rules);
-  object.at("source").get_to(subject.source);
-  for (auto const& entry : object.at("shape").items()) {
-    subject.shape.push_back({entry.key(), entry.value().get<long long>()});
+template <>
+struct codec<std::vector<dimension>> {
+  static json write(std::vector<dimension> const& shape) {
+    json stored = json::object();
+    for (auto const& [name, extent] : shape) stored[name] = extent;
+    return stored;
   }
-  return subject;
-}
+
+  static void read(json const& stored, std::vector<dimension>& shape) {
+    for (auto const& side : stored.items()) {
+      shape.push_back({side.key(), decode<long long>(side.value())});
+    }
+  }
+};
 
 /// Also accepts a value in quotes, and 0 or 1 for a boolean: neither is ambiguous.
 inline std::optional<level> find_level(knob_info const& knob, json const& given) {
@@ -99,6 +104,16 @@ inline std::variant<config, std::string> find_config(search_space const& space,
   }
   if (auto const id = space.find(levels)) return *id;
   return "the config breaks a rule of the space";
+}
+
+/// The same for one that was stored, which `what` names in the error.
+inline config stored_config(search_space const& space, json_text const& text,
+                            std::string const& what) {
+  auto const found = find_config(space, encode(text));
+  if (auto const* const reason = std::get_if<std::string>(&found)) {
+    throw error(fmt::format("{} is damaged: {}", what, *reason));
+  }
+  return std::get<config>(found);
 }
 
 }  // namespace tourney::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tourney/study/selection.hpp"
+#include "tourney/study/venues.hpp"
+
+namespace tourney::detail {
+
+inline void add_workload_flag(CLI::App& command, std::vector<std::string>& patterns) {
+  command
+      .add_option("--workloads", patterns,
+                  "Globs, family names, or ids of any shape, separated by commas (default: all)")
+      ->delimiter(',');
+}
+
+inline void add_limit_flag(CLI::App& command, live_options& options) {
+  command
+      .add_option("--candidate-seconds", options.candidate_seconds,
+                  "How long a candidate may take before it counts as hung")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+}
+
+inline void add_objective_flag(CLI::App& command, live_options& options) {
+  command
+      .add_option("--objective", options.objective, "What to minimise: time, energy, or your own")
+      ->capture_default_str();
+}
+
+inline void add_live_flags(CLI::App& command, live_options& options) {
+  add_workload_flag(command, options.workloads);
+  add_limit_flag(command, options);
+}
+
+/// Calls `work` for each workload. One that fails is reported and does not stop the others, but
+/// the command fails in the end.
+template <class Work>
+void for_each_venue(std::vector<venue> const& chosen, Work const& work) {
+  std::vector<std::string> failed;
+  for (auto const& place : chosen) {
+    try {
+      work(place);
+    } catch (error const& cause) {
+      if (chosen.size() == 1) throw;
+      fmt::print(stderr, "{}: {}\n", place.subject.id, cause.what());
+      failed.push_back(place.subject.id);
+    }
+    std::fflush(stdout);
+  }
+  if (!failed.empty()) throw error(fmt::format("failed: {}", fmt::join(failed, ", ")));
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <fmt/ranges.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tourney/search/json.hpp"
+#include "tourney/support/digest.hpp"
+
+namespace tourney::detail {
+
+/// Everything that shapes a result, by name.
+using controls = std::map<std::string, std::string>;
+
+inline std::string space_digest(search_space const& space) {
+  std::string bytes = to_text(knobs_json(space));
+  for (config id = 0; id < space.size(); ++id) {
+    for (level const at : space.levels(id)) bytes += {char(at & 0xff), char(at >> 8)};
+  }
+  if (auto const preferred = space.default_config()) bytes += space.describe(*preferred);
+  return short_digest(bytes);
+}
+
+inline controls controls_of(workload const& subject) {
+  return {{"space of " + subject.id, space_digest(subject.space)},
+          {"kernel source of " + subject.id, short_digest(subject.source)},
+          {"types of " + subject.id, subject.types},
+          {"checks of " + subject.id, subject.checks},
+          {"GPU model of " + subject.id, subject.gpu}};
+}
+
+/// Throws, naming each control that differs. `origin` holds the `stored` ones.
+inline void require_same_controls(controls const& stored, controls const& now,
+                                  std::string const& origin, std::string_view way_out) {
+  if (stored == now) return;
+  std::vector<std::string> changed;
+  std::vector<std::string> added_or_dropped;
+  for (auto const& [name, value] : now) {
+    auto const old = stored.find(name);
+    if (old == stored.end()) {
+      added_or_dropped.push_back(fmt::format("{}: new", name));
+    } else if (old->second != value) {
+      changed.push_back(fmt::format("{}: was {:.100}, is {:.100}", name, old->second, value));
+    }
+  }
+  for (auto const& entry : stored) {
+    if (!now.contains(entry.first)) added_or_dropped.push_back(entry.first + ": gone");
+  }
+  // A changed list of workloads or arms implies the controls that come and go with them.
+  auto& named = changed.empty() ? added_or_dropped : changed;
+  constexpr std::size_t most_named = 40;
+  if (auto const count = named.size(); count > most_named) {
+    named.resize(most_named);
+    named.push_back(fmt::format("and {} more", count - most_named));
+  }
+  throw error(fmt::format("{} was made under other controls:\n  {}\n{}", origin,
+                          fmt::join(named, "\n  "), way_out));
+}
+
+}  // namespace tourney::detail

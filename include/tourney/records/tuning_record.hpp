@@ -1,0 +1,33 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tourney/records/run_record.hpp"
+
+namespace tourney::detail {
+
+/// All that is kept of the tuning of one workload.
+struct tuning_record {
+  using named_texts = std::map<std::string, std::string>;
+
+  // clang-format off
+  BOOST_HANA_DEFINE_STRUCT(tuning_record,
+    (std::string, objective),
+    (double, value),                         // The winner's, from the finals.
+    (std::optional<double>, default_value),  // Empty if the default config failed.
+    (int, attempts),
+    (std::string, failures),                 // Counts by cause, with an example of each.
+    (std::vector<json_text>, leaders),       // The finalists that passed, the winner first.
+    (named_texts, controls),
+    (tourney::workload, workload),
+    (std::vector<attempt_record>, finals),
+    (std::optional<run_record>, run));       // Empty in version 1.
+  // clang-format on
+};
+
+}  // namespace tourney::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tourney/arms/llm/model_desk.hpp"
+#include "tourney/retrieval/corpus_options.hpp"
+#include "tourney/study/venues.hpp"
+
+namespace tourney::detail {
+
+/// What arms may draw on, as the command line says.
+struct resource_options {
+  corpus_options corpus{};
+  model_options models{};
+};
+
+/// An arm that has been set up.
+struct entrant {
+  std::string name;
+  std::uint64_t salt = 0;
+  std::function<void(run&)> search;
+};
+
+struct lineup {
+  std::vector<entrant> entrants;
+  std::map<std::string, std::string> controls;  ///< The arms' settings.
+  std::shared_ptr<model_desk> desk;
+  std::shared_ptr<corpus const> past;
+  std::vector<std::function<void(workload const&, int repetition)>> preflight;
+
+  /// Has the arms say what these runs will need. It throws if that cannot be had.
+  void expect(std::vector<venue> const& venues, int repetitions) const {
+    for (auto const& check : preflight) {
+      for (auto const& place : venues) {
+        for (int at = 1; at <= repetitions; ++at) check(place.subject, at);
+      }
+    }
+  }
+};
+
+/// Sets the arms up. One that needs more attempts than the budget has is refused.
+TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limits,
+                                resource_options const& resources);
+
+}  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/study/lineup.ipp"
+#endif

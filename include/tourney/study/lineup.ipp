@@ -1,0 +1,34 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "tourney/retrieval/corpus.hpp"
+#include "tourney/study/lineup.hpp"
+
+namespace tourney::detail {
+
+TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limits,
+                                resource_options const& resources) {
+  lineup entered;
+  entered.past = open_corpus(resources.corpus);
+  entered.desk = std::make_shared<model_desk>(resources.models);
+  for (auto const& entry : chosen) {
+    if (entry.attempts > limits.attempts) {
+      throw error(fmt::format("the arm {} needs {} attempts; raise --attempts, or leave it out",
+                              entry.name, entry.attempts));
+    }
+    arm_setup setup({entered.past, entered.desk});
+    try {
+      entered.entrants.push_back({entry.name, entry.salt, entry.bind(setup)});
+    } catch (error const& lack) {
+      throw error(fmt::format("the arm {}: {}", entry.name, lack.what()));
+    }
+    for (auto const& [name, value] : setup.state().settings) {
+      entered.controls[fmt::format("{} of {}", name, entry.name)] = value;
+    }
+    for (auto& check : setup.state().preflight) entered.preflight.push_back(std::move(check));
+  }
+  return entered;
+}
+
+}  // namespace tourney::detail

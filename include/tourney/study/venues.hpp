@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tourney/measure/station.hpp"
+#include "tourney/study/definition.hpp"
+#include "tourney/support/files.hpp"
+
+namespace tourney::detail {
+
+/// A workload and the way to measure it.
+struct venue {
+  workload subject;
+  station where;
+  std::optional<double> optimum_us{};
+  bool has_costs = true;
+};
+
+struct live_options {
+  std::vector<std::string> workloads{};
+  double candidate_seconds = 10;
+  /// Loads all kernels when a worker starts, so that no run pays for a first launch. Off where
+  /// start-up matters more, and for peers, whose libraries hold thousands.
+  bool preload = true;
+  std::string objective = time_objective;
+};
+
+/// The study's evaluator, found to work, with each chosen workload that it can run. There is at
+/// least one.
+TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
+                                             live_options const& options);
+
+/// The same workloads as that GPU would see them, with no way to measure.
+TOURNEY_ENTRY std::vector<venue> planned_venues(study_definition const& study,
+                                                std::vector<std::string> const& patterns,
+                                                std::string const& gpu);
+
+/// From landscapes, or folders of them.
+TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths);
+
+/// A folder's landscapes of the chosen workloads. They describe their own kernels, so they stay
+/// usable when the study's change. Without families, a pattern chooses among all of the folder's.
+TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
+                                                 std::vector<std::string> const& patterns,
+                                                 fs::path const& folder);
+
+/// The variants that were built into this program.
+TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
+    study_definition const& study);
+
+}  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/study/venues.ipp"
+#endif

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <set>
+
+#include "tourney/measure/code_digest.hpp"
+#include "tourney/measure/sampling.hpp"
+#include "tourney/measure/variant_sources.hpp"
+#include "tourney/measure/worker_evaluator.hpp"
+#include "tourney/records/landscape_file.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/study/venues.hpp"
+#include "tourney/support/parallel.hpp"
+
+namespace tourney::detail {
+
+TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
+    study_definition const& study) {
+  std::map<std::string, std::string> digests;
+  for (auto const& kind : study.families) digests[kind.name] = code_digest(kind.tag_name);
+  return std::make_shared<compiled_ahead>(std::move(digests));
+}
+
+inline void require_objective(study_definition const& study, std::string const& objective) {
+  if (study.units.contains(objective)) return;
+  std::vector<std::string> names;
+  for (auto const& entry : study.units) names.push_back(entry.first);
+  throw error(fmt::format("there is no objective {}; this study has {}", objective,
+                          fmt::join(names, ", ")));
+}
+
+/// Starts a worker for the station, and says what it found.
+inline device_info connect_gpu(station& where, live_options const& options) {
+  auto const worker = std::make_shared<worker_evaluator>(
+      worker_options{.program = {.command = {"/proc/self/exe", std::string(worker_flag)},
+                                 .variables = {options.preload ? "CUDA_MODULE_LOADING=EAGER"
+                                                               : "CUDA_MODULE_LOADING=LAZY"}},
+                     .objective = options.objective,
+                     .candidate_seconds = options.candidate_seconds});
+  device_info const found = worker->info();
+  where.measurer = worker;
+  where.tools = worker;
+  where.timing = timing_policy;
+  where.toolkit = found.toolkit;
+  return found;
+}
+
+inline bool runs_on(device_info const& gpu, about const& needs, std::string const& id) {
+  bool const too_old = gpu.sm < needs.oldest_sm;
+  if (!too_old && gpu.sm <= needs.newest_sm) return true;
+  fmt::print(stderr, "Skipping {}: it needs sm_{} or {}, and the {} is sm_{}.\n", id,
+             too_old ? needs.oldest_sm : needs.newest_sm, too_old ? "newer" : "older", gpu.model,
+             gpu.sm);
+  return false;
+}
+
+TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
+                                             live_options const& options) {
+  require_objective(study, options.objective);
+  auto venues = planned_venues(study, options.workloads, "");
+  station where{.variants = variants_of_study(study), .time = timekeeping::live};
+  if (study.make_evaluator) {
+    where.measurer = study.make_evaluator();
+    where.timing = study.evaluator_name;
+  } else {
+    device_info const gpu = connect_gpu(where, options);
+    std::erase_if(venues, [&](venue const& place) {
+      return !runs_on(gpu, find_family(study, place.subject.family)->about, place.subject.id);
+    });
+    if (venues.empty()) throw error("none of these workloads runs on the " + gpu.model);
+    for (auto& place : venues) place.subject.gpu = gpu.model;
+  }
+  for (auto& place : venues) place.where = where;
+  return venues;
+}
+
+TOURNEY_ENTRY std::vector<venue> planned_venues(study_definition const& study,
+                                                std::vector<std::string> const& patterns,
+                                                std::string const& gpu) {
+  std::vector<venue> venues;
+  for (auto& subject : select_workloads(study, patterns)) {
+    subject.gpu = study.make_evaluator ? study.evaluator_name : gpu;
+    venues.push_back({std::move(subject), {}});
+  }
+  return venues;
+}
+
+TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths) {
+  std::vector<fs::path> files;
+  for (auto const& path : paths) {
+    for (auto& file : landscape_files(path)) files.push_back(std::move(file));
+  }
+  std::vector<venue> venues(files.size());
+  parallel_for(files.size(), [&](std::size_t at) {
+    landscape recorded = read_landscape(files[at]);
+    venues[at] = {
+        recorded.workload, {}, recorded.results[*recorded.optimum()].us, recorded.has_costs};
+    venues[at].where = replay_station(std::move(recorded));
+  });
+  std::set<std::string> ids;
+  for (std::size_t at = 0; at < venues.size(); ++at) {
+    if (ids.insert(venues[at].subject.id).second) continue;
+    throw error(fmt::format("{} is a second landscape of {}; leave one out, or rename it",
+                            files[at].string(), venues[at].subject.id));
+  }
+  return venues;
+}
+
+TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
+                                                 std::vector<std::string> const& patterns,
+                                                 fs::path const& folder) {
+  if (study.families.empty()) {
+    auto venues = replayed_venues({folder});
+    std::erase_if(venues, [&](venue const& place) { return !selects(patterns, place.subject.id); });
+    if (venues.empty()) throw error(folder.string() + " has no landscape that --workloads matches");
+    return venues;
+  }
+  if (!fs::is_directory(folder)) {
+    throw error("--replay takes a folder, and " + folder.string() + " is none");
+  }
+  auto const available = landscape_files(folder);
+  std::vector<fs::path> files;
+  for (auto const& subject : select_workloads(study, patterns)) {
+    auto const file = std::find_if(available.begin(), available.end(), [&](fs::path const& path) {
+      return path.filename().string().starts_with(file_name_for(subject.id) + '.');
+    });
+    if (file == available.end()) {
+      throw error(fmt::format(
+          "{} has no landscape of {}; record it with `sweep`, or leave it out with --workloads",
+          folder.string(), subject.id));
+    }
+    files.push_back(*file);
+  }
+  return replayed_venues(files);
+}
+
+}  // namespace tourney::detail

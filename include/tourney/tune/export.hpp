@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tourney/study/venues.hpp"
+#include "tourney/tune/tuned.hpp"
+
+namespace tourney::detail {
+
+struct export_options {
+  live_options live{.preload = false};
+  fs::path store = tune_options{}.store;
+  fs::path out;
+  std::string gpu;
+  std::vector<std::string> includes;
+  std::string scope = "tuned";
+  std::size_t max_variants = 0;
+};
+
+struct exported_family {
+  std::string name;
+  std::size_t shapes = 0;
+  std::size_t winners = 0;  ///< The variants that won a shape.
+  /// If variants were dropped: each shape's cost, as a multiple of its cost with all of them.
+  std::vector<std::pair<std::string, double>> losses{};
+};
+
+/// Writes the stored winners of the study's families as a dispatch header. It needs their GPU only
+/// to drop variants, or to check a winner whose code has changed.
+TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
+                                                         export_options const& options);
+
+}  // namespace tourney::detail
+
+#ifndef TOURNEY_PRECOMPILED
+#include "tourney/tune/export.ipp"
+#endif

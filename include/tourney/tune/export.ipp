@@ -1,0 +1,109 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "tourney/records/controls.hpp"
+#include "tourney/records/tuning_store.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/tune/export.hpp"
+#include "tourney/tune/header_text.hpp"
+
+namespace tourney::detail {
+
+inline fs::path shelf_to_export(export_options const& options) {
+  if (!options.gpu.empty()) return shelf_of(options.store, options.gpu, options.live.objective);
+  auto const shelves = shelves_in(options.store, options.live.objective);
+  if (shelves.size() < 2) return shelves.empty() ? fs::path() : shelves[0];
+  std::vector<std::string> gpus;
+  gpus.reserve(shelves.size());
+  for (auto const& shelf : shelves) gpus.push_back(shelf.parent_path().filename());
+  throw error(fmt::format("{} holds several GPUs' results; choose with --gpu: {}",
+                          options.store.string(), fmt::join(gpus, ", ")));
+}
+
+class exporter {
+ public:
+  exporter(study_definition const& study, export_options const& options)
+      : study_(study), options_(options) {}
+
+  /// By family. One of another source, space or check is refused.
+  std::map<std::string, std::vector<assignment>> stored_winners() {
+    std::map<std::string, std::vector<assignment>> winners;
+    auto const code = variants_of_study(study_);
+    for (auto const& tuning : read_shelf(shelf_to_export(options_))) {
+      auto const* const kind = find_family(study_, tuning.workload.family);
+      if (kind == nullptr || !selects(options_.live.workloads, tuning.workload.id)) continue;
+      workload subject = kind->describe(tuning.workload.id);
+      subject.gpu = tuning.workload.gpu;
+      controls now = controls_of(subject);
+      now.insert(tuning.controls.begin(), tuning.controls.end());
+      require_same_controls(tuning.controls, now, "The winner of " + subject.id, "Tune it again.");
+      config const id =
+          stored_config(subject.space, tuning.leaders[0], "the stored winner of " + subject.id);
+      now.insert_or_assign(code->identity(subject).first, code->identity(subject).second);
+      if (now != tuning.controls) check_again(subject, id);
+      winners[kind->name].push_back({std::move(subject), id});
+    }
+    if (!winners.empty()) return winners;
+    throw error(fmt::format("{} holds nothing to export for {}; run `tune` first",
+                            options_.store.string(), options_.live.objective));
+  }
+
+  /// That of the GPU which the workload was tuned on. `purpose` starts the refusal of another.
+  station const& station_for(workload const& subject, std::string const& purpose) {
+    if (!place_) {
+      live_options live = options_.live;
+      live.workloads = {subject.id};
+      try {
+        place_ = live_venues(study_, live).front();
+      } catch (error const& lack) {
+        throw error(fmt::format("{}, so it needs the {}: {}", purpose, subject.gpu, lack.what()));
+      }
+    }
+    if (place_->subject.gpu == subject.gpu) return place_->where;
+    throw error(fmt::format("{}, so it needs the {}, not the {}", purpose, subject.gpu,
+                            place_->subject.gpu));
+  }
+
+ private:
+  void check_again(workload const& subject, config id) {
+    auto const change = fmt::format("the code of {} has changed since it was tuned", subject.id);
+    auto const& where = station_for(subject, change + ", and its winner must be checked again");
+    auto const result = finals(where, subject, {&id, 1}).of(id);
+    if (!result.ok()) {
+      throw error(fmt::format("{}, and its winner is now {}: {}\nTune it again.", change,
+                              name_of(result.status), result.message));
+    }
+    fmt::print(stderr, "Note: {}. Its winner is still correct, but may no longer be the best.\n",
+               change);
+  }
+
+  study_definition const& study_;
+  export_options const& options_;
+  std::optional<venue> place_;
+};
+
+TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
+                                                         export_options const& options) {
+  exporter job(study, options);
+  std::vector<exported_family> families;
+  auto includes = options.includes;
+  std::string tables;
+  for (auto& [name, shapes] : job.stored_winners()) {
+    any_family const& kind = *find_family(study, name);
+    auto& summary =
+        families.emplace_back(exported_family{name, shapes.size(), variants_in(shapes).size()});
+    if (options.max_variants > 0 && summary.winners > options.max_variants) {
+      keep_at_most(options.max_variants, shapes,
+                   job.station_for(shapes[0].subject, "--max-variants measures"));
+      for (auto const& shape : shapes) summary.losses.emplace_back(shape.subject.id, shape.loss);
+    }
+    tables += cpp_table(kind, shapes, options.live.objective);
+    if (options.includes.empty()) includes.push_back(fs::path(kind.about.header).filename());
+  }
+  publish(options.out, cpp_header(includes, options.scope, tables));
+  return families;
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <map>
+
+#include "tourney/arms/built_in.hpp"
+#include "tourney/records/controls.hpp"
+#include "tourney/records/histories.hpp"
+#include "tourney/records/tuning_store.hpp"
+#include "tourney/retrieval/own_results.hpp"
+#include "tourney/study/selection.hpp"
+#include "tourney/tune/tune.hpp"
+#include "tourney/tune/verdict.hpp"
+
+namespace tourney::detail {
+
+/// One of the study's arms, or else a shipped one.
+inline any_arm arm_to_tune_with(study_definition const& study, std::string const& name) {
+  auto known = study.arms;
+  for (auto& shipped : built_in_arms()) {
+    auto const same = [&](any_arm const& entry) { return entry.name == shipped.name; };
+    if (std::none_of(known.begin(), known.end(), same)) known.push_back(std::move(shipped));
+  }
+  return select_arms(known, {name}).front();
+}
+
+/// The tunings of one GPU model and objective, and the arm that makes more.
+class tuning_shelf {
+ public:
+  tuning_shelf(tune_options options, std::string objective, lineup entered, int arm_attempts,
+               std::vector<venue> const& venues)
+      : options_(std::move(options)),
+        objective_(std::move(objective)),
+        entered_(std::move(entered)),
+        arm_attempts_(arm_attempts),
+        folder_(shelf_of(options_.store, venues.front().subject.gpu, objective_)) {
+    for (auto const& tuning : read_shelf(folder_)) remember(tuning);
+    std::vector<venue> untuned;
+    std::copy_if(venues.begin(), venues.end(), std::back_inserter(untuned),
+                 [&](venue const& place) { return !is_stored(place); });
+    entered_.expect(untuned, 1);
+    model_desk& desk = *entered_.desk;
+    desk.record_to(folder_ / "replies.jsonl");
+    desk.require_ready();
+    if (auto const forecast = desk.forecast(); !forecast.empty())
+      fmt::print(stderr, "{}\n", forecast);
+  }
+
+  tuned tune(venue const& place) {
+    if (is_stored(place)) return known_.at(place.subject.id).result;
+    entrant player = entered_.entrants.front();
+    player.search = [&, search = player.search](run& current) {
+      if (!try_what_is_known(current) && !current.done()) search(current);
+    };
+    run_record searched = drive(place, player, options_.limits, 1);
+    if (searched.status == "failed") {
+      throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
+    }
+    tuning_record tuning = crown_winner(place, std::move(searched));
+    tuning.objective = objective_;
+    tuning.controls = controls_for(place);
+    write_tuning(folder_, tuning);
+    tuned result = remember(tuning);
+    result.stored = false;
+    return result;
+  }
+
+ private:
+  struct known_tuning {
+    tuned result;
+    detail::controls controls;
+  };
+
+  [[nodiscard]] controls controls_for(venue const& place) const {
+    controls all = controls_of(place.subject);
+    all.merge(place.where.controls_for(place.subject));
+    all.insert(entered_.controls.begin(), entered_.controls.end());
+    all.insert(model_controls_.begin(), model_controls_.end());
+    all.insert({{"arm", options_.arm},
+                {"attempts", std::to_string(options_.limits.attempts)},
+                {"seconds", std::to_string(options_.limits.seconds)}});
+    return all;
+  }
+
+  [[nodiscard]] bool is_stored(venue const& place) const {
+    auto const old = known_.find(place.subject.id);
+    return !options_.again && old != known_.end() && old->second.controls == controls_for(place);
+  }
+
+  tuned remember(tuning_record const& tuning) {
+    earlier_.add(history_of(tuning, "tuning"));
+    auto& known = known_[tuning.workload.id];
+    known.controls = tuning.controls;
+    return known.result = {tuning.workload.id,     tuning.workload.gpu, tuning.objective,
+                           tuning.leaders.front(), tuning.value,        tuning.default_value,
+                           tuning.attempts,        tuning.failures,     true};
+  }
+
+  /// The default, and the winners of the nearest shapes. True if the corpus has this very workload
+  /// and its winner still works, so that there is nothing to search for.
+  bool try_what_is_known(run& current) const {
+    current.begin_stage("known");
+    bool settled = false;
+    if (entered_.past && !options_.again) {
+      auto const found = entered_.past->lookup(current.workload(), 1, 1);
+      settled = found.tier == 0 && current.evaluate(found.neighbours[0].hints[0].id).ok();
+    }
+    current.try_default();
+    if (settled) {
+      current.state().notes.decision = "ExactReuse";
+      return true;
+    }
+    for (auto const& near : earlier_.lookup(current.workload()).neighbours) {
+      for (auto const& one : near.hints) {
+        if (current.remaining() > arm_attempts_ && !current.tried(one.id)) current.evaluate(one.id);
+      }
+    }
+    current.begin_stage(options_.arm);
+    return false;
+  }
+
+  tune_options options_;
+  std::string objective_;
+  lineup entered_;
+  /// Taken before any prompt is known, so that they do not depend on which shapes are tuned.
+  controls model_controls_ = entered_.desk->controls();
+  int arm_attempts_;
+  fs::path folder_;
+  std::map<std::string, known_tuning> known_;  ///< By workload.
+  own_results earlier_;
+};
+
+TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_options live,
+                                          tune_options const& options, resource_options resources) {
+  if (options.limits.attempts < 1 || options.limits.seconds < 1) {
+    throw error("the budget is zero; give it at least one attempt and one second");
+  }
+  if (!resources.corpus.folder.empty() && live.objective != time_objective) {
+    throw error("a corpus holds times; leave it out to tune for " + live.objective);
+  }
+  resources.corpus.in_study = false;
+  live.preload = false;
+  any_arm const strategy = arm_to_tune_with(study, options.arm);
+  lineup entered = enter_arms({strategy}, options.limits, resources);
+  auto venues = live_venues(study, live);
+  auto shelf = std::make_shared<tuning_shelf>(options, live.objective, std::move(entered),
+                                              strategy.attempts, venues);
+  return {std::move(venues), [shelf](venue const& place) { return shelf->tune(place); }};
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <algorithm>
+
+#include "tourney/measure/finals.hpp"
+#include "tourney/records/tuning_record.hpp"
+#include "tourney/search/causes.hpp"
+#include "tourney/search/json.hpp"
+#include "tourney/study/driver.hpp"
+
+namespace tourney::detail {
+
+/// Holds the finals of a run's best few and the default, and ranks them by those fresh samples.
+inline tuning_record crown_winner(venue const& place, run_record searched) {
+  constexpr std::size_t finalists = 4;
+  workload const& subject = place.subject;
+  auto const usual = subject.space.default_config();
+  auto const seen = observations_of(searched, subject.space);
+  auto const correct = fastest_first(seen);
+  auto entered = first_configs(correct, finalists);
+  for (auto const& one : correct) {
+    if (one.id == usual) entered.push_back(one.id);
+  }
+  auto const result = finals(place.where, subject, entered);
+
+  tuning_record tuning{};
+  failure_tally failures;
+  for (auto const& line : searched.attempts) failures.add(failure(line.outcome, line.message));
+  for (auto const& one : result.all) {
+    failures.add(one.result);
+    tuning.finals.push_back(record_of("finals", config_text(subject.space, one.id), one.result, 0));
+    if (one.id == usual) tuning.default_value = tuning.finals.back().us;
+  }
+  auto const ranked = result.ranked();
+  if (ranked.empty())
+    throw error(fmt::format("no config of {} works: {}", subject.id, failures.text()));
+  for (auto const& one : ranked) tuning.leaders.push_back(config_text(subject.space, one.id));
+  tuning.value = ranked.front().result.us;
+  tuning.attempts = static_cast<int>(searched.attempts.size());
+  tuning.failures = failures.text();
+  tuning.workload = subject;
+  tuning.workload.space = {};
+  searched.selected_config = tuning.leaders.front();
+  searched.selected_us = tuning.value;
+  searched.correct = true;
+  tuning.run = std::move(searched);
+  return tuning;
+}
+
+}  // namespace tourney::detail

@@ -1,0 +1,18 @@
+// A `tourney` command that also knows the examples' policies, and two shipped arms with other
+// settings. It needs no CUDA.
+
+#include <tourney/tourney.hpp>
+
+#include "own_arm.hpp"
+#include "own_embedder.hpp"
+#include "own_retriever.hpp"
+#include "own_statistic.hpp"
+
+using namespace tourney;
+
+using close_auto = labelled<"close_auto", auto_with<close_shapes, auto_options{.seeds_each = 2}>>;
+using eager_lfbo = labelled<"eager_lfbo", lfbo<random_forest, lfbo_options{.initial_configs = 5}>>;
+
+int main(int argc, char** argv) {
+  return tool_main<hill_climber, close_auto, eager_lfbo, paired<sign_test>, knob_names>(argc, argv);
+}

@@ -1,0 +1,81 @@
+// studies/examples/own_tool.cpp, as its user would run it.
+
+#include "helpers/bowl.hpp"
+#include "helpers/scripted_program.hpp"
+#include "tourney/records/campaign_folder.hpp"
+#include "tourney/records/landscape_file.hpp"
+
+#include <fmt/format.h>
+
+namespace {
+
+using namespace tourney;
+using namespace tourney::detail;
+using namespace testing;
+
+struct own_tool {
+  own_tool() {
+    for (int const rows : {16, 256, 512, 1024}) {
+      write_landscape(landscapes / fmt::format("{}.json", rows), bowl(rows));
+    }
+  }
+
+  [[nodiscard]] words tool(words const& more) const {
+    return with({"env", "XDG_CONFIG_HOME=" + folder.path().string(), program("own_tool")}, more);
+  }
+
+  temporary_folder folder;
+  fs::path landscapes = folder / "landscapes";
+  fs::path out = folder / "out";
+};
+
+TEST_SUITE("cli") {
+  TEST_CASE_FIXTURE(own_tool,
+                    "a user's embedder, retriever and settings reach the runs and the manifest") {
+    succeed(tool({"corpus", "build", folder / "corpus", landscapes}));
+    words const replay = tool({"replay", landscapes, "--arms", "hill_climber,close_auto,eager_lfbo",
+                               "--attempts", "20", "--repetitions", "1", "--out", out});
+    CHECK_MENTIONS(refusal(replay), "--corpus");
+    succeed(with(replay, {"--corpus", folder / "corpus"}));
+
+    auto const results = load_campaign(out);
+    CHECK(results.controls.at("corpus embedder of close_auto") == "knob-names-1");
+    CHECK_MENTIONS(results.controls.at("retriever of close_auto"), "within 2");
+    CHECK(results.controls.at("lfbo initial configs of eager_lfbo") == "5");
+    REQUIRE(results.runs.size() == 12);
+    for (auto const& record : results.runs) {
+      CHECK(record.attempts.size() == 20);
+      if (record.arm == "eager_lfbo") CHECK(record.attempts[5].stage == "lfbo");
+      if (record.arm != "close_auto") continue;
+      CHECK(record.notes.neighbours.size() == (record.workload == "bowl-16" ? 0 : 2));
+      CHECK((record.attempts[0].us == 10) == (record.workload != "bowl-16"));
+    }
+    CHECK_MENTIONS(refusal({program("tourney"), "corpus", "query", folder / "corpus", "bowl-16"}),
+                   "knob-names-1");
+  }
+
+  TEST_CASE_FIXTURE(own_tool, "a campaign keeps its statistics, whichever program analyses it") {
+    words const replay{"replay", landscapes, "--arms", "random,lfbo", "--out", out};
+    succeed(tool(replay));
+    CHECK(load_campaign(out).controls.at("statistical test") == "sign");
+    CHECK_MENTIONS(read_file(out / "analysis/aggregate_statistics.csv"), ",sign_p,");
+    CHECK_MENTIONS(read_file(out / "analysis/report.html"), "p is from sign,");
+
+    words const analyze{"analyze", out, "--out", folder / "again"};
+    succeed(tool(analyze));
+    CHECK(read_file(folder / "again/aggregate_statistics.csv") ==
+          read_file(out / "analysis/aggregate_statistics.csv"));
+    CHECK_MENTIONS(refusal(with({program("tourney")}, replay)), "statistical test: gone");
+    CHECK_MENTIONS(refusal(with({program("tourney")}, analyze)), "has no test \"sign\"");
+    succeed(with({program("tourney")}, with(analyze, {"--test", "wilcoxon"})));
+    CHECK_MENTIONS(read_file(folder / "again/aggregate_statistics.csv"), ",wilcoxon_p,");
+  }
+
+  TEST_CASE_FIXTURE(own_tool, "tourney writes the prompts of a replay") {
+    CHECK_MENTIONS(succeed({program("tourney"), "prompts", "--replay", landscapes, "--arms", "llm",
+                            "--workloads", "bowl-16", "--out", out}),
+                   "5 prompts");
+  }
+}
+
+}  // namespace

@@ -1,1 +1,0 @@
-#include <tourney/tourney.hpp>
