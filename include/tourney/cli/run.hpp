@@ -6,6 +6,7 @@
 
 #include "tourney/cli/analyze.hpp"
 #include "tourney/cli/contest_flags.hpp"
+#include "tourney/study/replay.hpp"
 
 namespace tourney::detail {
 

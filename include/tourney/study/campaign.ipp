@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
-#include "tourney/measure/finals.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/records/record_store.hpp"
 #include "tourney/records/shards.hpp"
 #include "tourney/study/campaign.hpp"
 #include "tourney/study/driver.hpp"
 #include "tourney/study/latin_square.hpp"
+#include "tourney/study/winners.hpp"
 #include "tourney/support/parallel.hpp"
 #include "tourney/support/progress.hpp"
 
@@ -39,25 +39,6 @@ inline manifest manifest_of(campaign const& plan) {
                           {"repetitions", std::to_string(plan.repetitions)},
                           {"first seed", std::to_string(first_seed)}});
   return result;
-}
-
-/// Holds the finals of a block's winners.
-inline void time_winners(venue const& place, std::vector<run_record>& block) {
-  std::vector<run_record*> claimants;
-  std::vector<config> winners;
-  for (auto& record : block) {
-    if (record.selected_config.empty()) continue;
-    claimants.push_back(&record);
-    winners.push_back(stored_config(place.subject.space, record.selected_config,
-                                    "a stored winner of " + record.workload));
-  }
-  auto const results = finals(place.where, place.subject, winners);
-  for (std::size_t at = 0; at < winners.size(); ++at) {
-    measurement const& fresh = results.of(winners[at]);
-    claimants[at]->correct = fresh.ok();
-    claimants[at]->selected_us = fresh.ok() ? std::optional(fresh.us) : std::nullopt;
-    claimants[at]->message = fresh.message;
-  }
 }
 
 /// All arms on one workload and repetition. Each search is stored as soon as it ends; one that a

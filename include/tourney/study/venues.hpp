@@ -37,15 +37,6 @@ TOURNEY_ENTRY std::vector<venue> planned_venues(study_definition const& study,
                                                 std::vector<std::string> const& patterns,
                                                 std::string const& gpu);
 
-/// From landscapes, or folders of them.
-TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths);
-
-/// A folder's landscapes of the chosen workloads. They describe their own kernels, so they stay
-/// usable when the study's change. Without families, a pattern chooses among all of the folder's.
-TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
-                                                 std::vector<std::string> const& patterns,
-                                                 fs::path const& folder);
-
 /// The variants that were built into this program.
 TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
     study_definition const& study);
