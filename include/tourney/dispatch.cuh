@@ -2,63 +2,125 @@
 
 // What an exported header stands on. Like a family, it needs only CUDA and the standard library.
 
-#include <cstddef>
-#include <iterator>
+#include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
-#include <vector>
 
 #include "tourney/family.cuh"
 #include "tourney/family/choice.hpp"
-#include "tourney/family/memory.cuh"
+#include "tourney/family/other_gpu.cuh"
 
 namespace tourney {
-namespace detail {
-
-class owned_scratch final : public scratch {
-  void* allocate(std::size_t bytes, bool zeroed) override {
-    void* const data = blocks_.emplace_back(bytes).get();
-    if (zeroed) fill_bytes(data, 0, bytes);
-    // The launch may go to a stream that is not ordered with the default one.
-    check_cuda(cudaStreamSynchronize(nullptr), "making a workspace");
-    return data;
-  }
-
-  std::vector<device_memory> blocks_;
-};
-
-}  // namespace detail
 
 /// Runs a family with the configs of an exported table. A tuned shape gets its winner, and any
 /// other the nearest config that is valid for it; if there is none, `tourney::error` is thrown.
 template <class Table>
 class dispatch {
   using tag = typename Table::tag;
+  using row = tuned_shape<tag>;
 
  public:
   using table = Table;
   using shape = typename family<tag>::shape;
   using buffers = typename family<tag>::buffers;
 
-  static tuned_shape<tag> choose(shape const& size) { return detail::choose_config<Table>(size); }
+  /// The choice for aligned buffers, on the GPU that was tuned on. It needs no GPU.
+  static row choose(shape const& size) {
+    return detail::choose_config<Table>(size, [](row const& /*any*/) { return std::string(); });
+  }
 
-  /// Does all that is not timed, once. The result owns its workspace: run it on one stream at a
-  /// time, and keep it until its launches have finished.
+  /// The choice for these buffers, on the current GPU.
+  static row choose(shape const& size, buffers const& data) {
+    return detail::choose_config<Table>(size, [&](row const& candidate) {
+      std::string objection = misalignment(size, data, candidate);
+      return objection.empty() ? misfit(size, data, candidate) : objection;
+    });
+  }
+
+  /// Does all that is not timed, once, also while a stream is being captured. The result owns its
+  /// workspace, so run it on one stream at a time; a copy gets a workspace of its own.
   static launcher prepare(shape const& size, buffers const& data) {
-    auto const memory = std::make_shared<detail::owned_scratch>();
-    auto const chosen = choose(size);
-    auto const prepare_variant =
-        variant_at(chosen.variant, std::make_index_sequence<std::size(Table::variants)>{});
-    return [memory, launch = prepare_variant(size, chosen.options, data, *memory)](
-               cudaStream_t stream) { launch(stream); };
+    return make(size, data, nullptr);
+  }
+
+  /// The same in the caller's memory, which must outlive the launches.
+  static launcher prepare(shape const& size, buffers const& data, caller_workspace const& memory) {
+    return make(size, data, &memory);
+  }
+
+  /// How much memory that takes. Finding out allocates it for a moment.
+  static std::size_t workspace_bytes(shape const& size, buffers const& data) {
+    if (detail::is_empty_shape<tag>(size)) return 0;
+    return prepared(size, data, choose(size, data), nullptr).memory.bytes();
   }
 
  private:
+  struct prepared {
+    prepared(shape const& its_size, buffers const& its_data, row const& its_config,
+             caller_workspace const* lent)
+        : size(its_size), data(its_data), chosen(its_config), memory(lent) {
+      detail::outside_capture const relaxed;
+      auto const variants = std::make_index_sequence<std::size(Table::variants)>{};
+      launch = variant_at(chosen.variant, variants)(size, chosen.options, data, memory);
+    }
+    prepared(prepared const& other) : prepared(other.size, other.data, other.chosen, nullptr) {}
+    prepared(prepared&&) noexcept = default;
+
+    void operator()(cudaStream_t stream) const {
+      memory.keep_for_graph(stream);
+      launch(stream);
+    }
+
+    shape size;
+    buffers data;
+    row chosen;
+    detail::shipped_workspace memory;
+    launcher launch;
+  };
+
+  static launcher make(shape const& size, buffers const& data, caller_workspace const* lent) {
+    if (detail::is_empty_shape<tag>(size)) return [](cudaStream_t /*stream*/) {};
+    return prepared(size, data, choose(size, data), lent);
+  }
+
   template <std::size_t... Index>
   static detail::prepare_function<tag> variant_at(std::size_t at, std::index_sequence<Index...>) {
     detail::prepare_function<tag> const all[] = {
         &detail::prepare_variant<tag, Table::variants[Index]>...};
     return all[at];
+  }
+
+  static std::string misalignment([[maybe_unused]] shape const& size,
+                                  [[maybe_unused]] buffers const& data,
+                                  [[maybe_unused]] row const& candidate) {
+    if constexpr (requires { &family<tag>::alignments; }) {
+      auto const variant = Table::variants[candidate.variant];
+      for (aligned const& need : family<tag>::alignments(size, variant, candidate.options, data)) {
+        if (reinterpret_cast<std::uintptr_t>(need.pointer) % need.bytes == 0) continue;
+        return std::string(need.name) + " must be aligned to " + std::to_string(need.bytes) +
+               " bytes";
+      }
+    }
+    return {};
+  }
+
+  static std::string misfit(shape const& size, buffers const& data, row const& candidate) {
+    detail::outside_capture const relaxed;
+    auto const& [name, sm] = detail::current_gpu();
+    if (name == Table::gpu) return {};
+    std::string refusal = "the family does not run on sm_" + std::to_string(sm);
+    try {
+      if (sm >= family<tag>::about.oldest_sm && sm <= family<tag>::about.newest_sm) {
+        refusal = detail::refusal_of(prepared(size, data, candidate, nullptr));
+      }
+    } catch (error const& failure) {
+      cudaGetLastError();
+      refusal = failure.what();
+    }
+    if (refusal.empty()) return {};
+    return "it was tuned on the " + std::string(Table::gpu) + ", and on this " + name + ", " +
+           refusal;
   }
 };
 

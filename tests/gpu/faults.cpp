@@ -13,8 +13,8 @@ using testing::run_command;
 TEST_SUITE("gpu") {
   TEST_CASE("on a GPU, each fault is named and charged to its own candidate") {
     testing::temporary_folder const folder;
-    auto const sweep = run_command(
-        {program("faulty_study"), "sweep", "--candidate-seconds", "1", "--out", folder.path()});
+    auto const sweep = run_command({program("faulty_study"), "sweep", "--workloads", "faulty",
+                                    "--candidate-seconds", "1", "--out", folder.path()});
     REQUIRE_MESSAGE(sweep.status == 0, sweep.err);
     auto const swept = detail::read_landscape(folder / "faulty-1000003.t4.json.gz");
     std::map<std::string, measurement> by;
@@ -50,7 +50,7 @@ TEST_SUITE("gpu") {
     auto const result = run_command(
         {program("faulty_study"), "check", "--workloads", "faulty-1000r2,faulty-1000c64"});
     CHECK(result.status == 1);
-    CHECK_MENTIONS(result.err, "the reference leaves y[999] unwritten");
+    CHECK_MENTIONS(result.err, "unwritten, or NaN");
     CHECK_MENTIONS(result.err, "bytes: out of memory");
   }
 }

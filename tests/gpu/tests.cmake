@@ -22,10 +22,13 @@ target_link_libraries(exported_toy PRIVATE tourney::family)
 set_target_properties(exported_toy PROPERTIES CUDA_STANDARD 20)
 add_test(NAME exported_toy COMMAND exported_toy)
 
-add_executable(use_tuned ../studies/examples/use_tuned.cu)
-add_test_program(use_tuned)
-target_link_libraries(use_tuned PRIVATE tourney::family)
-set_target_properties(use_tuned PROPERTIES CUDA_STANDARD 20)
+foreach(source ../studies/examples/use_tuned.cu programs/shipped_launches.cu)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  add_test_program(${name})
+  target_link_libraries(${name} PRIVATE tourney::family)
+  set_target_properties(${name} PROPERTIES CUDA_STANDARD 20)
+endforeach()
 
 # The streaming families also build for Ampere.
 list(FILTER shipped_families INCLUDE REGEX "/(swiglu|softmax|rms_norm|rope)\\.cuh$")
@@ -39,6 +42,7 @@ function(add_gpu_test name)
   set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 add_gpu_test(faults $<TARGET_FILE:unit_tests> --test-suite=gpu)
+add_gpu_test(shipped $<TARGET_FILE:shipped_launches>)
 add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:first_study>
              ${CMAKE_CUDA_COMPILER})
 add_gpu_test(families ${CMAKE_CURRENT_SOURCE_DIR}/gpu/families.sh

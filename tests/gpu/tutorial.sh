@@ -15,3 +15,9 @@ cp "$root"/studies/examples/{transpose.cuh,use_tuned.cu} .
 # The tuned shapes, their neighbours, both sides of where the choice changes, and far outside.
 ./use_tuned 512 512 4096 4096 64 100000 511 513 4095 4097 65 99999 1448 1448 1449 1449 \
   1 1 3 7 20000 9000 1000000 2
+
+# The GPU is the one that CUDA sees, for the recorded name and for the energy counter.
+uuid=$(nvidia-smi --query-gpu=uuid --format=csv,noheader | tail -n 1)
+name=$(nvidia-smi -i "$uuid" --query-gpu=name --format=csv,noheader)
+CUDA_VISIBLE_DEVICES=$uuid "$study" tune transpose-64x64 --objective energy --attempts 1 --store last
+test -f "last/${name// /_}/energy/transpose-64x64.json"

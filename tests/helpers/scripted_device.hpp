@@ -6,7 +6,9 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <random>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "helpers/toy_family.hpp"
@@ -17,7 +19,8 @@ namespace testing {
 
 /// Stands in for a GPU inside a real worker process. The fastest config is tile=8 padded=true
 /// unroll=3, at 10 µs, and each fault is acted out as a GPU would show it. The environment may set
-/// SCRIPTED_GPU (the model; "none" for no GPU) and SCRIPTED_SM.
+/// SCRIPTED_GPU (the model; "none" for no GPU), SCRIPTED_SM, and SCRIPTED_FLAW: one that a single
+/// check does not show, in every config whose tile is 8, or in the GPU itself.
 class scripted_device final : public tourney::detail::device {
   using failure = tourney::detail::candidate_failure;
   using outcome = tourney::outcome;
@@ -31,10 +34,12 @@ class scripted_device final : public tourney::detail::device {
     return {model, std::stoi(variable("SCRIPTED_SM", "90")), "no toolkit"};
   }
 
-  void open(std::string const& id) override {
+  tourney::detail::opened_workload open(std::string const& id,
+                                        tourney::detail::input_set const& kind) override {
+    inputs_ = kind;
     constexpr int most_that_fits = 1'000'000;
     int const size = tourney::detail::parse_shape<toy>(id).size;
-    if (size <= most_that_fits) return;
+    if (size <= most_that_fits) return {"scripted peer", {"a peak"}};
     throw failure(outcome::out_of_memory, "allocating " + std::to_string(size) + " bytes");
   }
 
@@ -45,7 +50,9 @@ class scripted_device final : public tourney::detail::device {
     auto const variant = tourney::detail::variants_of<toy>.items[index];
     double const us = 10 + std::abs(std::log2(variant.tile) - 3) + (variant.padded ? 0 : 0.5) +
                       0.25 * std::abs(options.unroll - 3);
-    loaded_.push_back({options.fault == toy_fault::none ? us : 1, options.fault});
+    loaded_.push_back(
+        {options.fault == toy_fault::none ? us : 1, options.fault, variant.tile == 8});
+    others_ran_ = others_ran_ || variant.tile != 8;
     if (is_broken_by_edit(variant.tile)) loaded_.back().fault = toy_fault::wrong;
     return loaded_.size() - 1;
   }
@@ -54,10 +61,14 @@ class scripted_device final : public tourney::detail::device {
     loaded_.push_back({20, toy_fault::none});
     return loaded_.size() - 1;
   }
-  std::string peer_name() override { return "scripted peer"; }
   void unload() override { loaded_.clear(); }
 
-  tourney::detail::accuracy check(slot at) override {
+  tourney::detail::accuracy check(slot at, int poison) override {
+    act_out(at, "race", flaw_ == "race" && std::random_device()() % 8 == 0);
+    act_out(at, "leans_on_others", !others_ran_);
+    act_out(at, "memorises", inputs_.seed != 0);
+    act_out(at, "peak", inputs_.hard_input == 1);
+    act_out(at, "reads_poison", poison == 0);
     switch (loaded_[at].fault) {
       case toy_fault::wrong: throw failure(outcome::wrong, "y[3] is 0, not 1");
       case toy_fault::traps: throw trap();
@@ -70,12 +81,19 @@ class scripted_device final : public tourney::detail::device {
     return {0.001, 0.002};
   }
 
+  void check_order(slot at) override { act_out(at, "ignores_stream", true); }
+
+  bool is_shared(bool /*thorough*/) override {
+    return flaw_ == "always_shared" || (flaw_ == "briefly_shared" && ++looks_ < 4);
+  }
+
   std::vector<double> time(std::span<slot const> turns) override {
     std::vector<double> samples;
     for (slot const at : turns) {
       if (loaded_[at].fault == toy_fault::traps_when_timed) throw trap();
       if (loaded_[at].fault == toy_fault::untimed) throw failure(outcome::not_timed, "no records");
-      samples.push_back(loaded_[at].us);
+      act_out(at, "second_stream", true);
+      samples.push_back(loaded_[at].us * (flaw_ == "briefly_shared" && looks_ < 4 ? 0.5 : 1));
     }
     return samples;
   }
@@ -84,7 +102,7 @@ class scripted_device final : public tourney::detail::device {
   double sample(std::string const& /*objective*/, slot at) override { return 100 / loaded_[at].us; }
 
   std::vector<tourney::detail::sabotage> prove_check(slot /*at*/) override {
-    return {{"zeros in all of y", true}};
+    return {{"zeros in all of y", flaw_ != "weak_check"}};
   }
 
   std::vector<tourney::detail::host_tensor> dump(slot /*at*/) override {
@@ -95,6 +113,7 @@ class scripted_device final : public tourney::detail::device {
   struct candidate {
     double us;
     toy_fault fault;
+    bool flawed = false;
   };
 
   /// As if a header that the kernel includes had been edited: the embedded source stays the same.
@@ -111,6 +130,10 @@ class scripted_device final : public tourney::detail::device {
     return value != nullptr ? value : otherwise;
   }
 
+  void act_out(slot at, char const* flaw, bool shows) const {
+    if (flaw_ == flaw && shows && loaded_[at].flawed) throw failure(outcome::wrong, flaw);
+  }
+
   /// As on a GPU, a fault lasts as long as the process.
   failure trap() {
     trapped_ = true;
@@ -119,6 +142,10 @@ class scripted_device final : public tourney::detail::device {
 
   std::vector<candidate> loaded_;
   bool trapped_ = false;
+  std::string flaw_ = variable("SCRIPTED_FLAW", "");
+  tourney::detail::input_set inputs_;
+  bool others_ran_ = false;
+  int looks_ = 0;
 };
 
 /// The evaluator policy of a study on a `scripted_device`.

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "helpers/errors.hpp"
-#include "tourney/support/random.hpp"
 #include "tourney/measure/spans.hpp"
+#include "tourney/support/random.hpp"
 
 namespace {
 
@@ -26,12 +26,13 @@ class fake_timer final : public device {
   }
 
   device_info info() override { return {}; }
-  void open(std::string const& /*id*/) override {}
+  opened_workload open(std::string const& /*id*/, input_set const& /*kind*/) override { return {}; }
   slot load(std::span<level const> /*levels*/) override { return 0; }
   slot load_peer() override { return 0; }
-  std::string peer_name() override { return {}; }
+  void check_order(slot /*at*/) override {}
+  bool is_shared(bool /*thorough*/) override { return false; }
   void unload() override {}
-  accuracy check(slot /*at*/) override { return {}; }
+  accuracy check(slot /*at*/, int /*poison*/) override { return {}; }
   std::vector<sabotage> prove_check(slot /*at*/) override { return {}; }
   std::vector<host_tensor> dump(slot /*at*/) override { return {}; }
 
@@ -70,13 +71,33 @@ TEST_SUITE("measure") {
     CHECK(results[2].us < 0.99 * std::min(results[0].us, results[1].us));
   }
 
-  TEST_CASE("a span runs from a launch's first activity to its last, without the flush") {
-    std::vector<activity> const seen{
-        {0, 500, false},      {1000, 9000, true},   {14000, 15000, false}, {10000, 12000, false},
-        {16000, 17000, true}, {17000, 25000, true}, {26000, 33000, false}, {27000, 28000, false}};
+  TEST_CASE("a span runs from a launch's first activity to its last, without the engine's work") {
+    constexpr auto flush = activity::kind::flush;
+    constexpr auto other = activity::kind::other;
+    std::vector<activity> const seen{{1, 500},
+                                     {1000, 9000, flush},
+                                     {14000, 15000},
+                                     {10000, 12000},
+                                     {16000, 17000, other},
+                                     {17100, 17200},
+                                     {18000, 25000, flush},
+                                     {26000, 33000},
+                                     {27000, 28000},
+                                     {34000, 35000, other}};
     CHECK(sample_spans(seen, 2) == std::vector{5.0, 7.0});
     CHECK_MENTIONS(testing::error_of([&] { sample_spans(seen, 3); }), "2 of 3 launches");
     CHECK_MENTIONS(testing::error_of([] { sample_spans({}, 1); }), "CUPTI");
+    CHECK_MENTIONS(testing::error_of([&] { sample_spans(seen, 2, 1); }), "dropped 1 records");
+
+    auto const with = [&](activity more) {
+      auto all = seen;
+      all.push_back(more);
+      return testing::error_of([&] { CHECK(sample_spans(all, 2)[1] == 7.5); });
+    };
+    CHECK_MENTIONS(with({0, 0}), "without its times");
+    CHECK(with({27000, 33500, activity::kind::work, 2}) == "no error");
+    CHECK_MENTIONS(with({27000, 327000, activity::kind::work, 2}), "second stream");
+    CHECK_MENTIONS(with({19000, 20000, activity::kind::work, 2}), "second stream");
   }
 }
 

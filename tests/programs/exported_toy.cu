@@ -19,14 +19,15 @@ int main() {
   expect(23, 4, 1);  // The winner at 32 is nearer, but needs a size of 24.
   for (int const size : {24, 31, 32, 33, 999, 1000, 1001, 2'000'000'000}) expect(size, 8, 3);
 
-  for (int const size : {3, 0, -1}) {
+  for (int const size : {3, -1}) {
     try {
-      tuned::toy::prepare({size}, {});
+      tuned::toy::choose({size});
       std::printf("size %d is not refused\n", size);
       ++mistakes;
     } catch (tourney::error const& refusal) {
       std::puts(refusal.what());
     }
   }
+  tuned::toy::prepare({0}, {})(nullptr);  // No elements, so nothing to launch.
   return mistakes;
 }

@@ -4,6 +4,10 @@
 
 #include <tourney/tourney.cuh>
 
+#include "programs/sly_family.cuh"
+#include "programs/spin.cuh"
+#include "programs/typed_family.cuh"
+
 enum class manner {
   plain,
   atomics,
@@ -24,15 +28,6 @@ enum class manner {
 };
 
 __device__ int timed_launches = 0;
-
-__device__ void spin_for(unsigned long long nanoseconds) {
-  unsigned long long start = 0;
-  unsigned long long now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-  do {
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  } while (now - start < nanoseconds);
-}
 
 /// y = x / 10^6, so small that a fixed tolerance would pass zeros, and total += x in place.
 __global__ void scale(manner how, float const* x, float* y, float* total, int* counter, int size) {
@@ -133,7 +128,19 @@ struct tourney::family<faulty> {
   }
 };
 
-using faulty_study = tourney::study<tourney::workloads<tourney::on<faulty, "1000003">>,
-                                    tourney::arms<tourney::random_search>>;
+/// An objective that launches several times, which an in-place tensor must not notice.
+struct many_launches {
+  static constexpr char const* name = "many";
+  static constexpr char const* unit = "points";
+
+  static double sample(tourney::launcher const& launch, cudaStream_t stream) {
+    for (int count = 0; count < 5; ++count) launch(stream);
+    return 1;
+  }
+};
+
+using namespace tourney;
+using faulty_study = study<workloads<on<faulty, "1000003">, on<sly, "1000">, on<typed, "4096">>,
+                           arms<random_search>, policies<gpu_with<energy, many_launches>>{}>;
 
 int main(int argc, char** argv) { return tourney::main<faulty_study>(argc, argv); }

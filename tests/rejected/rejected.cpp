@@ -24,7 +24,11 @@ struct tourney::family<kernel> {
 #endif
 
   struct size {
+#if defined(FLOAT_IN_SHAPE)  // a shape holds integers, booleans and enums
+    float rows;
+#else
     int rows;
+#endif
   };
   struct compiled {
     int tile = 2;
@@ -52,10 +56,11 @@ struct tourney::family<kernel> {
 #elif defined(UNLISTED_DEFAULT)  // the default config is outside its space
   static constexpr tourney::space space{knob<&compiled::tile, 4, 8> { "" }};
 #else
-  static constexpr tourney::space space{knob<&compiled::tile, 2, 4>{""}, rule {
-                                          "",
-                                          [](size s, compiled v) { return s.rows % v.tile == 0; }
-                                        }};
+  static constexpr tourney::space space{
+      knob<&compiled::tile, 2, 4>{""}, rule {
+        "",
+        [](size s, compiled v) { return int(s.rows) % v.tile == 0; }
+      }};
 #endif
 
 #if !defined(NO_BUFFERS)  // a family needs struct buffers

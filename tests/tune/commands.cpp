@@ -139,7 +139,7 @@ TEST_SUITE("tune") {
     auto const printed = succeed(export_header({"--max-variants", "2"}));
     CHECK_MENTIONS(printed, "toy-4 loses 6.5%");  // 12.25 ÷ 11.5
     CHECK_MENTIONS(read_file(header), "{.tile = 8, .padded = true}");
-    CHECK(read_file(header).find(".tile = 4") == std::string::npos);
+    CHECK(read_file(header).find("{.tile = 4, .padded = true}") == std::string::npos);
   }
 
   TEST_CASE_FIXTURE(toy_store, "names stay text in an exported header") {

@@ -19,9 +19,14 @@ inline void print_check(venue const& place, std::size_t most) {
   }
   fmt::print(
       "{}: {} of {} configs passed, with errors up to {:.2g} (relative L2) and {:.2g} (worst)\n",
-      subject.id, passed.size(), passed.size() + failed.size(), largest.relative_l2, largest.worst);
+      subject.id, passed.size(), passed.size() + failed.size(), largest[0].second.relative_l2,
+      largest[0].second.worst);
+  for (auto const& [inputs, errors] : std::span(largest).subspan(1)) {
+    fmt::print("  on {}: {:.2g} and {:.2g}\n", inputs, errors.relative_l2, errors.worst);
+  }
   if (!failed.empty()) throw error("some configs are not correct");
   require_strong_check(place.where.device(), subject, passed.front());
+  if (place.where.sanitized) place.where.device().scrutinise(subject, passed.front());
 }
 
 inline void define_check(CLI::App& command, study_definition const& study) {

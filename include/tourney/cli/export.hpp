@@ -13,6 +13,8 @@ namespace tourney::detail {
 
 inline void print_exported(exported_family const& kind) {
   fmt::print("{}: {} shapes, won by {} variants\n", kind.name, kind.shapes, kind.winners);
+  if (!kind.has_default)
+    fmt::print("  The default config failed its check, so nothing falls back on it.\n");
   std::vector<double> losses;
   for (auto const& [id, loss] : kind.losses) {
     losses.push_back(loss);

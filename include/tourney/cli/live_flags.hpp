@@ -25,6 +25,11 @@ inline void add_limit_flag(CLI::App& command, live_options& options) {
       ->capture_default_str();
 }
 
+inline void add_sanitize_flag(CLI::App& command, live_options& options) {
+  command.add_flag("--sanitize", options.sanitize,
+                   "Winners must also pass compute-sanitizer's memcheck and racecheck");
+}
+
 inline void add_objective_flag(CLI::App& command, live_options& options) {
   command
       .add_option("--objective", options.objective, "What to minimise: time, energy, or your own")
@@ -34,6 +39,7 @@ inline void add_objective_flag(CLI::App& command, live_options& options) {
 inline void add_live_flags(CLI::App& command, live_options& options) {
   add_workload_flag(command, options.workloads);
   add_limit_flag(command, options);
+  add_sanitize_flag(command, options);
 }
 
 /// Calls `work` for each workload. One that fails is reported and does not stop the others, but

@@ -51,6 +51,7 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
   command.add_flag("--again", given->tuning.again, "Search even if the answer is known");
   add_objective_flag(command, given->live);
   add_limit_flag(command, given->live);
+  add_sanitize_flag(command, given->live);
   add_corpus_flags(command, given->resources.corpus);
   add_model_flags(command, given->resources.models);
   command.footer("Example: tune softmax-4096x1000 softmax-512x50257 --attempts 26");

@@ -54,12 +54,21 @@ constexpr bool has_all_members() {
 template <class Tag>
 constexpr bool has_sound_id() {
   constexpr id_pattern pattern{family<Tag>::about.id == nullptr ? "" : family<Tag>::about.id};
-  constexpr bool sound = pattern.well_formed() &&
-                         pattern.dimensions() * sizeof(int) == sizeof(typename family<Tag>::shape);
+  using shape = typename family<Tag>::shape;
+  constexpr bool sound = pattern.well_formed() && pattern.dimensions() == count_fields<shape>();
   static_assert(sound,
-                "tourney: about.id needs the family's name, a hyphen, and one {name} for each int "
-                "of its shape, as in softmax-{rows}x{cols}");
-  return sound;
+                "tourney: about.id needs the family's name, a hyphen, and one {name} for each "
+                "field of its shape, as in softmax-{rows}x{cols}");
+  constexpr bool whole = [] {
+    for (auto const range : ranges_of<shape>()) {
+      if (range.least > range.most) return false;
+    }
+    return true;
+  }();
+  static_assert(whole,
+                "tourney: a shape holds integers, booleans and enums; pass a floating-point "
+                "argument in buffers");
+  return sound && whole;
 }
 
 template <class Tag>

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <iterator>
 #include <limits>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "tourney/family/shapes.hpp"
 #include "tourney/family/tables.hpp"
@@ -21,46 +20,98 @@ struct tuned_shape {
   typename family<Tag>::options options;
 };
 
+/// How an exported table writes a shape that holds an enum.
+template <class Tag>
+constexpr typename family<Tag>::shape shape_from(detail::extents const& numbers) {
+  return detail::shape_of<Tag>(numbers);
+}
+
 namespace detail {
 
-/// The row of the nearest tuned shape whose config can run `size`. Failing that, the nearest whose
-/// variant can with other options, and of those the fewest steps from its own.
-template <class Table, class Tag = typename Table::tag>
-tuned_shape<Tag> choose_config(typename family<Tag>::shape const& size) {
+template <class Tag>
+std::string id_of(typename family<Tag>::shape const& size) {
+  return pattern_of<Tag>.format(extents_of<Tag>(size), extents_of<Tag>({}));
+}
+
+/// The least of a shape's sizes, which are all its fields but booleans and enums.
+template <class Tag>
+long long least_size(typename family<Tag>::shape const& size) {
+  auto const values = extents_of<Tag>(size);
+  long long least = 1;
+  for (std::size_t at = 0; at < pattern_of<Tag>.dimensions(); ++at) {
+    if (pattern_of<Tag>.range(at).is_size()) least = std::min(least, values[at]);
+  }
+  return least;
+}
+
+/// Whether there is nothing to launch.
+template <class Tag>
+bool is_empty_shape(typename family<Tag>::shape const& size) {
+  if (least_size<Tag>(size) != 0) return false;
+  if constexpr (requires { family<Tag>::is_empty(size); }) {
+    return family<Tag>::is_empty(size);
+  } else {
+    return true;
+  }
+}
+
+/// Its logarithm is the L1 distance between the logarithms of the shapes' sizes. Another boolean or
+/// enum is further than any size.
+template <class Tag>
+double shape_ratio(extents const& a, extents const& b) {
+  constexpr double other_kind = 1e12;
+  double ratio = 1;
+  for (std::size_t at = 0; at < pattern_of<Tag>.dimensions(); ++at) {
+    if (a[at] == b[at]) continue;
+    ratio *= pattern_of<Tag>.range(at).is_size()
+                 ? double(std::max(a[at], b[at])) / double(std::min(a[at], b[at]))
+                 : other_kind;
+  }
+  return ratio;
+}
+
+/// Of the configs that the rules admit and that `objection(row)` has none to: the winner of the
+/// nearest tuned shape; failing that, the default; failing that, the nearest winner's variant with
+/// the fewest steps from its options.
+template <class Table, class Objection, class Tag = typename Table::tag>
+tuned_shape<Tag> choose_config(typename family<Tag>::shape const& size,
+                               Objection const& objection) {
   using space = tables<Tag>;
   using options = typename family<Tag>::options;
-  auto const wanted = std::bit_cast<shape_fields<Tag>>(size);
-  auto const refuse = [&](char const* reason) {
-    return error(pattern_of<Tag>.format(extents_of<Tag>(size), extents_of<Tag>({})) + reason);
-  };
-  if (*std::min_element(wanted.begin(), wanted.end()) < 1) {
-    throw refuse(" has a dimension that is not positive");
-  }
+  if (least_size<Tag>(size) < 1)
+    throw error(id_of<Tag>(size) + " has a dimension that is not positive");
 
   std::optional<tuned_shape<Tag>> best;
   std::pair<double, int> least{std::numeric_limits<double>::infinity(), 0};
+  std::string first_objection;
   auto const consider = [&](tuned_shape<Tag> const& row, options const& chosen) {
     if (!space::admits({size, Table::variants[row.variant], chosen})) return;
-    auto const known = std::bit_cast<shape_fields<Tag>>(row.shape);
-    double ratio = 1;  // Its logarithm is the L1 distance between the shapes' logarithms.
-    for (std::size_t at = 0; at < known.size(); ++at) {
-      ratio *= double(std::max(known[at], wanted[at])) / std::min(known[at], wanted[at]);
-    }
-    std::pair const distance{ratio, space::steps({{}, {}, chosen}, {{}, {}, row.options})};
+    std::pair const distance{shape_ratio<Tag>(extents_of<Tag>(row.shape), extents_of<Tag>(size)),
+                             space::steps({{}, {}, chosen}, {{}, {}, row.options})};
     if (distance >= least) return;
+    tuned_shape<Tag> const candidate{row.shape, row.variant, chosen};
+    if (std::string reason = objection(candidate); !reason.empty()) {
+      if (first_objection.empty()) first_objection = std::move(reason);
+      return;
+    }
     least = distance;
-    best = tuned_shape<Tag>{row.shape, row.variant, chosen};
+    best = candidate;
   };
   for (auto const& row : Table::shapes) consider(row, row.options);
+  if constexpr (requires { Table::default_variant; }) {
+    if (!best) consider({size, Table::default_variant, {}}, {});
+  }
   if (best) return *best;
   for (auto const& row : Table::shapes) {
     for (std::size_t at = 0; at < space::template combinations<options>; ++at) {
       consider(row, space::template combination<options>(at));
     }
   }
-  if (!best) throw refuse(" cannot run on any exported variant; tune it, and export again");
-  return *best;
+  if (best) return *best;
+  throw error(id_of<Tag>(size) + " cannot run on any exported variant" +
+              (first_objection.empty() ? "; tune it, and export again" : ": " + first_objection));
 }
 
 }  // namespace detail
+
 }  // namespace tourney

@@ -13,6 +13,7 @@
 #include "tourney/family/shapes.hpp"
 #include "tourney/family/tables.hpp"
 #include "tourney/search/workload.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
 
@@ -24,7 +25,11 @@ knob_value describe_value() {
   } else if constexpr (std::is_same_v<typename Knob::value, bool>) {
     return {knob_value::kind::boolean, value, value ? "true" : "false"};
   } else {
-    return {knob_value::kind::number, static_cast<double>(value), std::to_string(value)};
+    // Through its text, so that the float 1e-7 is 1e-7 in files, and not 1.0000000117e-7.
+    knob_value described{knob_value::kind::number, 0, text_of(value)};
+    std::from_chars(described.text.data(), described.text.data() + described.text.size(),
+                    described.number);
+    return described;
   }
 }
 
@@ -60,7 +65,7 @@ typename family<Tag>::shape parse_shape(std::string const& id) {
   auto const values = pattern.parse(text, extents_of<Tag>({}));
   if (!values) {
     throw error(id + " is not a workload: write " + family<Tag>::about.id +
-                ", with positive whole numbers");
+                ", with positive whole numbers, and for a boolean or an enum its number from 0");
   }
   return shape_of<Tag>(*values);
 }
@@ -107,6 +112,7 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
   std::ostringstream bounds;
   bounds << "relative L2 error <= " << family<Tag>::tolerance.relative_l2
          << ", worst scaled error <= " << family<Tag>::tolerance.worst;
+  if (family<Tag>::tolerance.absolute > 0) bounds << ", past " << family<Tag>::tolerance.absolute;
   subject.checks = bounds.str();
   for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
     subject.shape.push_back({std::string(pattern.name(at)), values[at]});
@@ -150,7 +156,10 @@ struct any_family {
   std::string tag_name;
   tourney::about about;
   tourney::tolerance tolerance;
+  id_pattern pattern;
   extents default_extents;
+  bool has_enum_in_shape;
+  std::vector<level> default_levels;
   std::vector<std::ptrdiff_t> field_offsets;  ///< By knob: where its field lies in its struct.
   std::function<workload(std::string const& id)> describe;
 };
@@ -165,11 +174,20 @@ any_family erase_family(std::vector<bool> built) {
                         reinterpret_cast<char const*>(&owner));
     }
   });
+  std::vector<level> usual;
+  append_levels<Tag>(typename tables<Tag>::setting{}, usual);
+  bool has_enum = false;
+  typename family<Tag>::shape const size{};
+  for_each_field(
+      size, [&](auto field, std::size_t /*at*/) { has_enum |= std::is_enum_v<decltype(field)>; });
   return {std::string(pattern_of<Tag>.family()),
           type_name<Tag>(),
           family<Tag>::about,
           family<Tag>::tolerance,
+          pattern_of<Tag>,
           extents_of<Tag>({}),
+          has_enum,
+          std::move(usual),
           std::move(offsets),
           [built = std::move(built)](std::string const& id) {
             return describe_workload<Tag>(id, built);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
 namespace tourney {
 
 /// A kernel family: specialize this for a tag type of your own. See docs/families.md.
@@ -33,14 +36,35 @@ struct about {
   char const* header = __builtin_FILE();  ///< What an exported header includes.
 };
 
-/// A family's `tolerance` member. A candidate passes if every output is within both bounds.
+/// How far an output may be from the reference. A family's `tolerance` member holds for each
+/// floating-point output that names none of its own. See docs/measuring.md.
 struct tolerance {
-  double relative_l2 = 0;  ///< ‖got − expected‖ ÷ ‖expected‖
-  double worst = 0;        ///< The largest |got − expected| ÷ (|expected| + rms of expected)
+  double relative_l2 = 0;   ///< ‖got − expected‖ ÷ ‖expected‖
+  double worst = 0;         ///< The largest |got − expected| ÷ (|expected| + the typical value)
+  double absolute = 0;      ///< An error this small counts as none. An integer has no other bound.
+  bool infinities = false;  ///< The reference may hold them, and they must match exactly.
+  bool compared = true;     ///< False leaves the output to the family's `compare`.
 };
 
-constexpr int ceil_div(int numerator, int denominator) {
-  return (numerator + denominator - 1) / denominator;
+/// The tolerance of an output that only the family's `compare` can judge.
+inline constexpr tolerance own_comparison{.compared = false};
+
+/// One line of a family's `alignments`: a config needs this pointer on a multiple of `bytes`.
+struct aligned {
+  char const* name;
+  void const* pointer;
+  std::size_t bytes;
+};
+
+/// For a positive denominator. The result is an `int`, unless an argument has 64 bits.
+template <class Numerator, class Denominator>
+constexpr auto ceil_div(Numerator numerator, Denominator denominator) {
+  using common = std::common_type_t<decltype(+numerator), decltype(+denominator)>;
+  static_assert(std::is_integral_v<common>, "tourney: ceil_div takes whole numbers");
+  auto const above = static_cast<common>(numerator);
+  auto const below = static_cast<common>(denominator);
+  using result = std::conditional_t<(sizeof(common) > sizeof(int)), common, int>;
+  return static_cast<result>(above / below + (above % below > 0 ? 1 : 0));
 }
 
 }  // namespace tourney

@@ -10,12 +10,23 @@
 namespace tourney::detail {
 
 inline constexpr std::size_t max_dimensions = 12;
-using extents = std::array<int, max_dimensions>;
+using extents = std::array<long long, max_dimensions>;
+
+/// The values that a field of a shape can hold: a size starts at 1, a boolean or an enum at 0.
+struct field_range {
+  long long least = 1;
+  long long most = std::numeric_limits<int>::max();
+
+  [[nodiscard]] constexpr bool is_size() const { return least > 0; }
+};
+
+using field_ranges = std::array<field_range, max_dimensions>;
 
 /// Reads and writes workload ids by a pattern such as "gemm-m{rows}[k{depth}]".
 class id_pattern {
  public:
-  constexpr explicit id_pattern(std::string_view text) {
+  constexpr explicit id_pattern(std::string_view text, field_ranges const& ranges = {})
+      : ranges_(ranges) {
     std::size_t const hyphen = text.find('-');
     if (hyphen == 0 || hyphen == std::string_view::npos) return;
     family_ = text.substr(0, hyphen);
@@ -39,7 +50,9 @@ class id_pattern {
   [[nodiscard]] constexpr std::string_view name(std::size_t at) const { return fields_[at].name; }
   [[nodiscard]] constexpr bool is_optional(std::size_t at) const { return fields_[at].optional; }
 
-  /// The extents in `text`, the part of an id after the hyphen. Each must be positive.
+  [[nodiscard]] constexpr field_range range(std::size_t at) const { return ranges_[at]; }
+
+  /// The extents in `text`, the part of an id after the hyphen. Each must be in its range.
   [[nodiscard]] constexpr std::optional<extents> parse(std::string_view text,
                                                        extents values) const {
     for (std::size_t at = 0; at < count_; ++at) {
@@ -48,13 +61,16 @@ class id_pattern {
         return std::nullopt;
       }
       text.remove_prefix(fields_[at].prefix.size());
+      std::size_t const before = text.size();
       long long value = 0;
       for (; !text.empty() && text.front() >= '0' && text.front() <= '9'; text.remove_prefix(1)) {
-        value = value * 10 + (text.front() - '0');
-        if (value > std::numeric_limits<int>::max()) return std::nullopt;
+        int const digit = text.front() - '0';
+        if (digit > ranges_[at].most || value > (ranges_[at].most - digit) / 10)
+          return std::nullopt;
+        value = value * 10 + digit;
       }
-      if (value == 0) return std::nullopt;
-      values[at] = static_cast<int>(value);
+      if (text.size() == before || value < ranges_[at].least) return std::nullopt;
+      values[at] = value;
     }
     if (!text.empty()) return std::nullopt;
     return values;
@@ -80,6 +96,7 @@ class id_pattern {
   std::array<field, max_dimensions> fields_{};
   std::size_t count_ = 0;
   bool well_formed_ = false;
+  field_ranges ranges_;
 };
 
 }  // namespace tourney::detail

@@ -2,13 +2,20 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include "tourney/support/error.hpp"
 
 namespace tourney {
+
+namespace detail {
+inline std::mutex attribute_mutex;
+}
 
 struct cuda_error : error {
   cuda_error(cudaError_t status, std::string const& doing)
@@ -30,6 +37,27 @@ inline int multiprocessors() {
   return count;
 }
 
+/// Lets `kernel` take this much dynamic shared memory. The limit belongs to the kernel, not to a
+/// launch, so it is only ever raised: another thread may be about to need more.
+template <class Kernel>
+void reserve_shared_memory(Kernel* kernel, std::size_t bytes) {
+  auto const is_enough = [&] {
+    cudaFuncAttributes now{};
+    check_cuda(cudaFuncGetAttributes(&now, kernel), "finding the kernel");
+    return static_cast<std::size_t>(now.maxDynamicSharedSizeBytes) >= bytes;
+  };
+  if (bytes == 0 || is_enough()) return;
+  std::scoped_lock const lock(detail::attribute_mutex);
+  if (is_enough()) return;
+  auto const asked =
+      static_cast<int>(std::min<std::size_t>(bytes, std::numeric_limits<int>::max()));
+  if (auto const status =
+          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, asked);
+      status != cudaSuccess) {
+    throw cuda_error(status, "reserving " + std::to_string(bytes) + " bytes of shared memory");
+  }
+}
+
 struct geometry {
   dim3 grid;
   dim3 block;
@@ -44,11 +72,7 @@ void launch_kernel(void (*kernel)(Parameters...), geometry const& size, cudaStre
                    Arguments&&... arguments) {
   constexpr unsigned portable_cluster = 8;
   unsigned const cluster_blocks = size.cluster.x * size.cluster.y * size.cluster.z;
-  if (size.shared_bytes > 0) {
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(size.shared_bytes)),
-               "reserving shared memory");
-  }
+  reserve_shared_memory(kernel, size.shared_bytes);
   if (cluster_blocks > portable_cluster) {
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
                "allowing a large cluster");

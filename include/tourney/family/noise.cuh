@@ -22,8 +22,7 @@ class noise {
     return sqrtf(-2.0F * logf(unit(draw))) * cospif(2.0F * unit(draw << 32));
   }
 
- private:
-  // SplitMix64 (Steele, Lea and Flood, 2014), which can jump to any position of its stream.
+  /// By SplitMix64 (Steele, Lea and Flood, 2014), which can jump to any position of its stream.
   __device__ std::uint64_t bits(std::size_t index) const {
     std::uint64_t z = seed_ + (index + 1) * 0x9e3779b97f4a7c15ULL;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
@@ -31,6 +30,7 @@ class noise {
     return z ^ (z >> 31);
   }
 
+ private:
   __device__ static float unit(std::uint64_t draw) {
     return static_cast<float>((draw >> 40) + 1) * 0x1p-24F;
   }
@@ -52,6 +52,13 @@ struct uniform {
   float high = 1;
   __device__ float operator()(std::size_t index, noise draws) const {
     return low + (high - low) * draws.uniform(index);
+  }
+};
+
+/// Every value of an integer type, or of a boolean, alike.
+struct random_bits {
+  __device__ std::uint64_t operator()(std::size_t index, noise draws) const {
+    return draws.bits(index);
   }
 };
 

@@ -7,7 +7,7 @@
 namespace tourney {
 
 /// One tunable field of a family's `variant` or `options`, with the values to try. The field may
-/// be an integer, a boolean or an enum. Its name, and an enum's names, come from the source.
+/// be a number, a boolean or an enum. Its name, and an enum's names, come from the source.
 template <auto Field, auto... Values>
 struct knob {
   char const* text;  ///< What the knob does, for people and for prompts.

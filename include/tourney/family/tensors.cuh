@@ -1,65 +1,69 @@
 #pragma once
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <cuda_fp8.h>
-
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "tourney/family/launch.cuh"
+#include "tourney/family/elements.cuh"
+#include "tourney/family/family.hpp"
 #include "tourney/family/noise.cuh"
 
 namespace tourney {
+
 namespace detail {
 
-enum class element { f16, bf16, f32, e4m3, i32 };
 enum class role { input, output, in_place };
 
-template <class T>
-constexpr element element_of() {
-  if constexpr (std::is_same_v<T, __half>) {
-    return element::f16;
-  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-    return element::bf16;
-  } else if constexpr (std::is_same_v<T, float>) {
-    return element::f32;
-  } else if constexpr (std::is_same_v<T, __nv_fp8_e4m3>) {
-    return element::e4m3;
-  } else {
-    static_assert(std::is_same_v<T, int>,
-                  "tourney: a tensor holds __half, __nv_bfloat16, float, __nv_fp8_e4m3 or int; "
-                  "see docs/families.md");
-    return element::i32;
-  }
-}
+/// A tensor's extents, from whole numbers of any types.
+struct tensor_extents : std::vector<long long> {
+  template <class... Sides>
+  requires(std::is_integral_v<Sides>&&...) tensor_extents(Sides... sides)
+      : vector{static_cast<long long>(sides)...} {}  // NOLINT
+
+  template <class Side>
+  tensor_extents(std::vector<Side> const& sides) : vector(sides.begin(), sides.end()) {}  // NOLINT
+};
 
 struct tensor_spec {
   std::string name;
   role use;
-  element type;
-  std::size_t element_bytes;
-  std::vector<int> extents;
+  element_spec type;
+  std::vector<long long> extents;
+  std::optional<tolerance> bounds;
 
   [[nodiscard]] std::size_t count() const {
     std::size_t product = 1;
-    for (int const extent : extents) product *= static_cast<std::size_t>(extent);
+    for (auto const extent : extents) product *= static_cast<std::size_t>(extent);
     return product;
   }
-  [[nodiscard]] std::size_t bytes() const { return count() * element_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return count() * type.bytes; }
 };
+
+template <class T>
+using usual_generator =
+    std::conditional_t<std::is_integral_v<T> && !std::is_same_v<T, int>, random_bits, normal>;
 
 template <class T, class Generator>
 struct fill {
   T* data;
   Generator generate;
   noise draws;
+
   __device__ void operator()(std::size_t index) const {
-    data[index] = static_cast<T>(generate(index, draws));
+    constexpr bool draws_floats =
+        std::is_same_v<Generator, normal> || std::is_same_v<Generator, uniform>;
+    if constexpr (std::is_same_v<T, bool> && std::is_same_v<Generator, random_bits>) {
+      data[index] = generate(index, draws) % 2 == 1;
+    } else if constexpr (std::is_same_v<T, double> && draws_floats) {
+      // With all of a double's bits in use, a kernel that reads it as a float shows.
+      data[index] = generate(index, draws) * (1 - 0x1p-25 * draws.uniform(~index));
+    } else {
+      data[index] = static_cast<T>(generate(index, draws));
+    }
   }
 };
 
@@ -70,24 +74,32 @@ struct fill {
 class tensors {
  public:
   /// Read only. A candidate that changes it is wrong.
-  template <class T, class Generator = normal>
-  T const* input(std::string name, std::vector<int> extents, Generator generate = {}) {
-    return filled<T>(spec<T>(std::move(name), detail::role::input, std::move(extents)), generate);
+  template <class T, class Generator = detail::usual_generator<T>>
+  T const* input(std::string name, detail::tensor_extents extents, Generator generate = {}) {
+    return filled<T>({std::move(name), detail::role::input, detail::spec_of<T>(), extents, {}},
+                     generate);
   }
 
-  /// Poisoned before each check, so every element must be written.
+  /// Poisoned before each check, so every element must be written. Without `bounds` of its own, a
+  /// floating-point one has the family's, and any other must be exact.
   template <class T>
-  T* output(std::string name, std::vector<int> extents) {
+  T* output(std::string name, detail::tensor_extents extents,
+            std::optional<tolerance> bounds = {}) {
     return static_cast<T*>(
-        allocate(spec<T>(std::move(name), detail::role::output, std::move(extents))));
+        allocate({std::move(name), detail::role::output, detail::spec_of<T>(), extents, bounds}));
   }
 
   /// Read and written. Restored before every launch, outside the timed span.
-  template <class T, class Generator = normal>
-  T* in_place(std::string name, std::vector<int> extents, Generator generate = {}) {
-    return filled<T>(spec<T>(std::move(name), detail::role::in_place, std::move(extents)),
-                     generate);
+  template <class T, class Generator = detail::usual_generator<T>>
+  T* in_place(std::string name, detail::tensor_extents extents, Generator generate = {},
+              std::optional<tolerance> bounds = {}) {
+    return filled<T>(
+        {std::move(name), detail::role::in_place, detail::spec_of<T>(), extents, bounds}, generate);
   }
+
+  /// Which inputs to make: 0 for the ordinary ones, or a position in the family's `hard_inputs`,
+  /// from 1.
+  [[nodiscard]] virtual int hard_input() const = 0;
 
  protected:
   ~tensors() = default;
@@ -95,11 +107,6 @@ class tensors {
  private:
   virtual void* allocate(detail::tensor_spec const& spec) = 0;
   virtual std::uint64_t next_seed() = 0;
-
-  template <class T>
-  static detail::tensor_spec spec(std::string name, detail::role use, std::vector<int> extents) {
-    return {std::move(name), use, detail::element_of<T>(), sizeof(T), std::move(extents)};
-  }
 
   template <class T, class Generator>
   T* filled(detail::tensor_spec const& spec, Generator generate) {
@@ -109,13 +116,18 @@ class tensors {
   }
 };
 
-/// Where a family's `reference` writes the true results.
+/// Where a family's `reference` writes the true results, and its `compare` finds them.
 class expected {
  public:
-  /// The array to fill for an output or in-place tensor, in the same layout.
-  virtual float* of(void const* output) = 0;
+  /// The array for an output or in-place tensor, in the same layout. It holds the tensor's own
+  /// type, or `float` for one that is narrower.
+  template <class T>
+  auto* of(T const* output) {
+    using wide = typename detail::wide_of<T>::type;
+    return static_cast<wide*>(values_for(output, sizeof(wide)));
+  }
 
-  /// Device memory for intermediate results, freed when `reference` returns.
+  /// Device memory for intermediate results, freed when `reference` or `compare` returns.
   template <class T>
   T* temporary(std::size_t count) {
     return static_cast<T*>(allocate_temporary(count * sizeof(T)));
@@ -125,8 +137,17 @@ class expected {
   ~expected() = default;
 
  private:
+  virtual void* values_for(void const* output, std::size_t wide_bytes) = 0;
   virtual void* allocate_temporary(std::size_t bytes) = 0;
 };
+
+/// A copy of device memory, for a `compare` in host code.
+template <class T>
+std::vector<T> to_host(T const* data, std::size_t count) {
+  std::vector<T> copy(count);
+  check_cuda(cudaMemcpy(copy.data(), data, count * sizeof(T), cudaMemcpyDefault), "downloading");
+  return copy;
+}
 
 /// Where a family's `prepare` gets the workspace of one config, aligned to 256 bytes.
 class scratch {

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <iterator>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -90,6 +92,9 @@ struct compiled_family {
   std::vector<prepare_function<Tag>> variants;  ///< One for each of `variants_of<Tag>`.
   buffers (*declare)(shape const&, tensors&);
   void (*reference)(shape const&, buffers const&, expected&);
+  std::string (*compare)(shape const&, buffers const&, expected&) = nullptr;
+  std::vector<std::string> hard_inputs{};
+  bool has_prepare = false;
 };
 
 /// Instantiating this compiles the family. `tourney_add_study` moves that to a source file for each
@@ -98,11 +103,23 @@ template <class Tag>
 compiled_family<Tag> compile() {
   using shape = typename family<Tag>::shape;
   using buffers = typename family<Tag>::buffers;
-  return {built_variants<Tag>(std::make_index_sequence<variants_of<Tag>.count>{}),
-          [](shape const& size, tensors& make) { return family<Tag>::declare(size, make); },
-          [](shape const& size, buffers const& data, expected& results) {
-            family<Tag>::reference(size, data, results);
-          }};
+  compiled_family<Tag> code{
+      built_variants<Tag>(std::make_index_sequence<variants_of<Tag>.count>{}),
+      [](shape const& size, tensors& make) { return family<Tag>::declare(size, make); },
+      [](shape const& size, buffers const& data, expected& results) {
+        family<Tag>::reference(size, data, results);
+      }};
+  if constexpr (requires { &family<Tag>::compare; }) {
+    code.compare = [](shape const& size, buffers const& data, expected& results) {
+      return std::string(family<Tag>::compare(size, data, results));
+    };
+  }
+  if constexpr (requires { family<Tag>::hard_inputs; }) {
+    code.hard_inputs.assign(std::begin(family<Tag>::hard_inputs),
+                            std::end(family<Tag>::hard_inputs));
+  }
+  code.has_prepare = prepares<Tag, variants_of<Tag>.items[0]>;
+  return code;
 }
 
 }  // namespace detail

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +15,27 @@ namespace tourney::detail {
 
 inline constexpr char const* time_objective = "time";
 
+/// Bytes that outputs and scratch hold before a checked launch. The first is NaN in every
+/// floating-point type; but max() skips NaN, and in an integer it is only -1. So winners also meet
+/// a huge value, and zero.
+inline constexpr std::array<int, 3> poisons{0xff, 0x7b, 0x00};
+
+/// Which inputs a workload gets, and what lies around them. Searches use the default.
+struct input_set {
+  std::uint64_t seed = 0;
+  int hard_input = 0;
+  int guard_poison = poisons[0];
+  bool guarded = true;  ///< Guard zones would hide a stray read from a sanitizer.
+
+  bool operator==(input_set const&) const = default;
+};
+
+/// What a family says of an open workload.
+struct opened_workload {
+  std::string peer;
+  std::vector<std::string> hard_inputs;
+};
+
 struct device_info {
   std::string model;
   int sm = 0;  ///< The compute capability: 90 is Hopper.
@@ -22,6 +46,10 @@ struct device_info {
 struct candidate_failure : error {
   candidate_failure(outcome cause, std::string const& message, bool spoils = false)
       : error(message), status(cause), spoils_worker(spoils) {}
+  [[nodiscard]] candidate_failure in_context(std::string const& when) const {
+    return {status, when + ", " + what(), spoils_worker};
+  }
+
   outcome status;
   bool spoils_worker;  ///< It left the device or the inputs unfit for the next candidate.
 };
@@ -32,6 +60,10 @@ struct accuracy {
   double worst = 0;
 };
 
+inline accuracy larger_of(accuracy a, accuracy b) {
+  return {std::max(a.relative_l2, b.relative_l2), std::max(a.worst, b.worst)};
+}
+
 /// A deliberate mistake, and whether the check noticed it.
 struct sabotage {
   std::string mistake;
@@ -41,7 +73,7 @@ struct sabotage {
 struct host_tensor {
   std::string name;
   std::string numpy_type;  ///< Such as "<f2".
-  std::vector<int> extents;
+  std::vector<long long> extents;
   std::string bytes;
 };
 
@@ -55,20 +87,26 @@ class device {
   virtual device_info info() = 0;
 
   /// Makes a workload's inputs and its reference result.
-  virtual void open(std::string const& workload_id) = 0;
+  virtual opened_workload open(std::string const& workload_id, input_set const& kind) = 0;
 
   virtual slot load(std::span<level const> levels) = 0;
   virtual slot load_peer() = 0;
-  virtual std::string peer_name() = 0;
   virtual void unload() = 0;
 
   /// One launch on poisoned outputs. Throws `candidate_failure` unless it passes.
-  virtual accuracy check(slot candidate) = 0;
+  virtual accuracy check(slot candidate, int poison) = 0;
+
+  /// The same on a stream that is ordered with no other, and is still busy when the launch comes.
+  virtual void check_order(slot candidate) = 0;
+
+  /// Whether another process is using the GPU. Finding out takes milliseconds, so unless it is
+  /// `thorough` it looks only now and then, or when the last samples had to wait.
+  virtual bool is_shared(bool thorough) = 0;
 
   /// One sample for each turn, in microseconds, each from a cold L2.
   virtual std::vector<double> time(std::span<slot const> turns) = 0;
 
-  /// One sample of an objective other than time.
+  /// One sample of an objective other than time. Its last launch is checked.
   virtual double sample(std::string const& objective, slot /*candidate*/) {
     throw error("this device cannot measure " + objective);
   }

@@ -10,6 +10,8 @@
 #include "tourney/search/json.hpp"
 
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::device_info, model, sm, toolkit);
+BOOST_HANA_ADAPT_STRUCT(tourney::detail::input_set, seed, hard_input, guard_poison, guarded);
+BOOST_HANA_ADAPT_STRUCT(tourney::detail::opened_workload, peer, hard_inputs);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::accuracy, relative_l2, worst);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::sabotage, mistake, caught);
 
@@ -23,14 +25,20 @@ struct worker_request {
     (std::string, text),  // A workload's id, or a folder.
     (std::vector<std::vector<level>>, configs),
     (std::string, objective),
-    (std::optional<double>, best_us));
+    (std::optional<double>, best_us),
+    (input_set, inputs),
+    (int, launches),
+    (double, patience_seconds));  // With a GPU that another process uses.
 };
 
+/// A long request is answered by any number of lines with `working_on`, and then one without.
 struct worker_reply {
   BOOST_HANA_DEFINE_STRUCT(worker_reply,
+    (std::optional<int>, working_on),  // A position in `configs`, or -1 for all of them.
     (json, answer),
     (std::optional<measurement>, failure),
-    (bool, spoiled));  // The worker is unfit for the next candidate.
+    (bool, spoiled),  // The worker is unfit for the next candidate.
+    (bool, gpu_is_shared));
 };
 // clang-format on
 

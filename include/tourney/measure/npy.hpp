@@ -9,7 +9,7 @@ namespace tourney::detail {
 /// A tensor in NumPy's .npy format, version 1.0.
 inline std::string npy_bytes(host_tensor const& tensor) {
   std::string header = "{'descr': '" + tensor.numpy_type + "', 'fortran_order': False, 'shape': (";
-  for (int const extent : tensor.extents) header += std::to_string(extent) + ", ";
+  for (auto const extent : tensor.extents) header += std::to_string(extent) + ", ";
   header += ")}";
   constexpr std::size_t preamble = 10;
   constexpr std::size_t alignment = 64;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tourney/measure/station.hpp"
@@ -22,7 +24,8 @@ inline void require_strong_check(device_tools& gpu, workload const& subject, con
 struct check_report {
   std::vector<config> passed;
   std::vector<observation> failed;
-  accuracy largest;  ///< Among those that passed.
+  /// Among those that passed: on the ordinary inputs, and then on each hard one, by its name.
+  std::vector<std::pair<std::string, accuracy>> largest;
 };
 
 /// Checks the default and then others, in a fixed random order, until a few have failed.
@@ -36,15 +39,20 @@ inline check_report check_configs(device_tools& gpu, workload const& subject, st
   order.resize(std::min(most, order.size()));
 
   check_report report;
-  for (config const id : order) {
-    try {
-      accuracy const found = gpu.check(subject, id);
-      report.largest = {std::max(report.largest.relative_l2, found.relative_l2),
-                        std::max(report.largest.worst, found.worst)};
-      report.passed.push_back(id);
-    } catch (candidate_failure const& cause) {
-      report.failed.push_back({id, failure(cause.status, cause.what())});
-      if (report.failed.size() == enough_failures) break;
+  report.passed = order;
+  auto inputs = gpu.hard_inputs(subject);
+  inputs.insert(inputs.begin(), "");
+  for (int kind = 0; kind < std::ssize(inputs); ++kind) {
+    accuracy& largest = report.largest.emplace_back(inputs[kind], accuracy{}).second;
+    for (config const id : std::exchange(report.passed, {})) {
+      try {
+        largest = larger_of(largest, gpu.check(subject, id, kind));
+        report.passed.push_back(id);
+      } catch (candidate_failure const& cause) {
+        auto const told = kind == 0 ? cause : cause.in_context("on " + inputs[kind]);
+        report.failed.push_back({id, failure(told.status, told.what())});
+        if (report.failed.size() == enough_failures) return report;
+      }
     }
   }
   return report;

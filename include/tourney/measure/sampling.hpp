@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -50,8 +51,9 @@ inline measurement sample_alone(device& gpu, device::slot candidate, double best
 
 /// Samples in rounds that start from a different candidate each time, so that neither drift nor
 /// going first favours any.
-inline std::vector<measurement> sample_interleaved(device& gpu,
-                                                   std::span<device::slot const> candidates) {
+inline std::vector<measurement> sample_interleaved(
+    device& gpu, std::span<device::slot const> candidates,
+    std::function<void()> const& after_round = [] {}) {
   constexpr std::size_t rounds_per_batch = 10;
   constexpr std::size_t most_rounds = 30;
   constexpr double enough_us = 10'000;
@@ -67,7 +69,16 @@ inline std::vector<measurement> sample_interleaved(device& gpu,
       owners.push_back((first + turn / count + turn) % count);
       turns.push_back(candidates[owners.back()]);
     }
-    auto const times = gpu.time(turns);
+    std::vector<double> times;
+    for (std::size_t round = 0; round < rounds_per_batch; ++round) {
+      // Short kernels go on in one batch. Long ones report in, or they would be taken for hung.
+      bool const slow = times.empty() || *std::max_element(times.begin(), times.end()) > enough_us;
+      auto const more = gpu.time(
+          std::span(turns).subspan(times.size(), slow ? count : turns.size() - times.size()));
+      times.insert(times.end(), more.begin(), more.end());
+      after_round();
+      if (!slow) break;
+    }
     for (std::size_t turn = 0; turn < turns.size(); ++turn) {
       samples[owners[turn]].push_back(times[turn]);
     }
@@ -78,13 +89,14 @@ inline std::vector<measurement> sample_interleaved(device& gpu,
   return summaries;
 }
 
-/// For an objective other than time, whose samples may take a good part of a second each.
-inline std::vector<measurement> sample_objective(device& gpu, std::string const& objective,
-                                                 std::span<device::slot const> candidates,
-                                                 std::size_t rounds) {
+/// For an objective other than time, whose samples may take seconds each.
+inline std::vector<measurement> sample_objective(
+    device& gpu, std::string const& objective, std::span<device::slot const> candidates,
+    std::size_t rounds, std::function<void(std::size_t)> const& begin_turn) {
   std::vector<std::vector<double>> samples(candidates.size());
   for (std::size_t turn = 0; turn < rounds * candidates.size(); ++turn) {
     std::size_t const owner = (turn / candidates.size() + turn) % candidates.size();
+    begin_turn(owner);
     samples[owner].push_back(gpu.sample(objective, candidates[owner]));
     if (!std::isnormal(samples[owner].back()) || samples[owner].back() < 0) {
       throw candidate_failure(outcome::not_timed, "a sample of " + objective + " is not positive");

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <limits>
+#include <thread>
 
 #include "tourney/measure/messages.hpp"
 #include "tourney/measure/npy.hpp"
@@ -14,51 +15,121 @@
 
 namespace tourney::detail {
 
-inline json answer_comparison(device& gpu, worker_request const& request) {
-  std::vector<device::slot> slots;
-  for (auto const& levels : request.configs) {
-    slots.push_back(gpu.load(levels));
-    gpu.check(slots.back());
-  }
-  auto const candidates = slots;
-  if (request.verb == "bench") {
-    slots.push_back(gpu.load_peer());
-    gpu.time({&slots.back(), 1});  // Libraries set themselves up on their first call.
-  }
-  auto const results = request.objective == time_objective
-                           ? sample_interleaved(gpu, slots)
-                           : sample_objective(gpu, request.objective, slots, 3);
-  // A kernel that carries state from one launch to the next can pass the first time only.
-  for (auto const candidate : candidates) gpu.check(candidate);
-  return encode(results);
-}
+struct gpu_is_shared {};
 
-inline json answer_request(device& gpu, worker_request const& request) {
-  std::string const& verb = request.verb;
-  if (verb == "info") return encode(gpu.info());
-  gpu.unload();
-  if (verb == "open") {
-    gpu.open(request.text);
-    return gpu.peer_name();
-  }
-  if (verb == "compare" || verb == "bench") return answer_comparison(gpu, request);
+/// The one path by which a candidate is launched, whatever the command or the objective.
+class request_handler {
+ public:
+  request_handler(device& gpu, channel& link, worker_request request)
+      : gpu_(gpu), link_(link), request_(std::move(request)) {}
 
-  auto const candidate = gpu.load(request.configs.at(0));
-  if (verb == "dump") {
-    for (auto const& tensor : gpu.dump(candidate)) {
-      publish(fs::path(request.text) / (tensor.name + ".npy"), npy_bytes(tensor),
-              durability::cached);
+  json answer() {
+    std::string const& verb = request_.verb;
+    if (verb == "info") return encode(gpu_.info());
+    gpu_.unload();
+    if (verb == "open") return encode(gpu_.open(request_.text, request_.inputs));
+    if (verb == "compare" || verb == "bench") return encode(compare(verb == "bench"));
+
+    auto const candidate = gpu_.load(request_.configs.at(0));
+    if (verb == "dump") {
+      for (auto const& tensor : gpu_.dump(candidate)) {
+        publish(fs::path(request_.text) / (tensor.name + ".npy"), npy_bytes(tensor),
+                durability::cached);
+      }
+      return {};
     }
-    return {};
+    auto const error = gpu_.check(candidate, poisons[0]);
+    if (verb == "check") return encode(check_further(candidate, error));
+    if (verb == "prove") return encode(gpu_.prove_check(candidate));
+    return encode(undisturbed(false, [&] {
+      return is_time() ? sample_alone(gpu_, candidate, request_.best_us.value_or(HUGE_VAL))
+                       : sample_other({&candidate, 1}, 1).front();
+    }));
   }
-  auto const error = gpu.check(candidate);
-  if (verb == "check") return encode(error);
-  if (verb == "prove") return encode(gpu.prove_check(candidate));
-  if (request.objective != time_objective) {
-    return encode(sample_objective(gpu, request.objective, {&candidate, 1}, 1).front());
+
+ private:
+  [[nodiscard]] bool is_time() const { return request_.objective == time_objective; }
+
+  /// Tells the driver that this is no hang, and whom to blame for what comes next.
+  void working_on(int position) {
+    worker_reply note{};
+    note.working_on = position;
+    link_.send(to_text(encode(note)));
   }
-  return encode(sample_alone(gpu, candidate, request.best_us.value_or(HUGE_VAL)));
-}
+
+  /// Checks up to `launches` in all, under each poison in turn. A slow kernel gets fewer.
+  accuracy check_further(device::slot candidate, accuracy largest) {
+    constexpr int fewest_launches = 40;
+    constexpr double enough_seconds = 2;
+    stopwatch const watch;
+    for (int launch = 1; launch < request_.launches; ++launch) {
+      if (launch >= fewest_launches && watch.seconds() > enough_seconds) break;
+      working_on(0);
+      try {
+        largest = larger_of(largest, gpu_.check(candidate, poisons[launch % poisons.size()]));
+      } catch (candidate_failure const& cause) {
+        throw cause.in_context("in launch " + std::to_string(launch + 1));
+      }
+    }
+    if (request_.launches > 1) gpu_.check_order(candidate);
+    if (request_.inputs == input_set{})
+      gpu_.time(std::vector(2, candidate));  // It shows stray streams.
+    return largest;
+  }
+
+  std::vector<measurement> sample_other(std::span<device::slot const> slots, std::size_t rounds) {
+    for (std::size_t at = 0; at < slots.size(); ++at) {
+      working_on(static_cast<int>(at));
+      gpu_.time(std::vector(2, slots[at]));  // Only the timer sees work on a stray stream.
+    }
+    return sample_objective(gpu_, request_.objective, slots, rounds,
+                            [&](std::size_t at) { working_on(static_cast<int>(at)); });
+  }
+
+  std::vector<measurement> compare(bool with_peer) {
+    std::vector<device::slot> slots;
+    for (auto const& levels : request_.configs) {
+      working_on(static_cast<int>(slots.size()));
+      slots.push_back(gpu_.load(levels));
+      gpu_.check(slots.back(), poisons[0]);
+    }
+    working_on(-1);
+    if (with_peer) {
+      slots.push_back(gpu_.load_peer());
+      gpu_.time({&slots.back(), 1});  // Libraries set themselves up on their first call.
+    }
+    auto results = undisturbed(true, [&] {
+      return is_time() ? sample_interleaved(gpu_, slots, [&] { working_on(-1); })
+                       : sample_other(slots, 3);
+    });
+    // A kernel that carries state from one launch to the next can pass the first time only.
+    for (std::size_t at = 0; at < request_.configs.size(); ++at) {
+      working_on(static_cast<int>(at));
+      gpu_.check(slots[at], poisons[1]);
+    }
+    return results;
+  }
+
+  /// What `measure()` gives at a time when no other process used the GPU.
+  template <class Measure>
+  std::invoke_result_t<Measure> undisturbed(bool thorough, Measure const& measure) {
+    std::optional<stopwatch> waited;
+    for (;; thorough = true) {
+      if (!thorough || !gpu_.is_shared(true)) {
+        auto result = measure();
+        if (!gpu_.is_shared(thorough)) return result;
+      }
+      if (!waited) waited.emplace();
+      if (waited->seconds() > request_.patience_seconds) throw gpu_is_shared{};
+      working_on(-1);
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  }
+
+  device& gpu_;
+  channel& link_;
+  worker_request request_;
+};
 
 TOURNEY_ENTRY int serve_driver(device_factory const& make_device) {
   // A worker ends with its driver and only then: one that a signal to the whole job reached first
@@ -73,9 +144,13 @@ TOURNEY_ENTRY int serve_driver(device_factory const& make_device) {
     worker_reply reply{};
     try {
       if (!gpu) gpu = make_device();
-      reply.answer = answer_request(*gpu, decode<worker_request>(json::parse(*line)));
+      reply.answer =
+          request_handler(*gpu, link, decode<worker_request>(json::parse(*line))).answer();
+    } catch (gpu_is_shared const&) {
+      reply.gpu_is_shared = true;
     } catch (candidate_failure const& cause) {
-      reply = {{}, failure(cause.status, cause.what()), cause.spoils_worker};
+      reply.failure = failure(cause.status, cause.what());
+      reply.spoiled = cause.spoils_worker;
     } catch (std::exception const& cause) {
       reply.failure = failure(outcome::not_launched, cause.what());
     }

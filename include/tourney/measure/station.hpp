@@ -23,6 +23,12 @@ class variant_source {
       workload const& subject) const = 0;
 };
 
+/// A control of all that a device has judged: change it when the check grows stricter.
+inline constexpr char const* check_policy =
+    "each type in its own precision; winners on 200 launches, three poisons, a fresh process, "
+    "other "
+    "and hard inputs";
+
 /// What only a real device can do. A candidate that fails is a `candidate_failure`.
 class device_tools {
  public:
@@ -34,7 +40,12 @@ class device_tools {
 
   virtual ~device_tools() = default;
 
-  virtual accuracy check(workload const& subject, config id) = 0;
+  /// All that a winner must pass, beyond a candidate's one launch: see `check_policy`.
+  virtual void scrutinise(workload const& subject, config id) = 0;
+
+  virtual std::vector<std::string> hard_inputs(workload const& subject) = 0;
+  /// On the ordinary inputs, or on one of those, from 1.
+  virtual accuracy check(workload const& subject, config id, int hard_input) = 0;
   virtual std::vector<sabotage> prove_check(workload const& subject, config id) = 0;
   virtual peer_comparison compare_with_peer(workload const& subject, config id) = 0;
   virtual void dump(workload const& subject, config id, std::string const& folder) = 0;
@@ -48,6 +59,7 @@ struct station {
   timekeeping time = timekeeping::replayed;
   std::string timing{};  ///< The policy, in words.
   std::string toolkit{};
+  bool sanitized = false;
 
   [[nodiscard]] device_tools& device() const {
     if (!tools) throw error("this command needs the GPU evaluator; the study has its own");
@@ -58,6 +70,8 @@ struct station {
   [[nodiscard]] std::map<std::string, std::string> controls_for(workload const& subject) const {
     std::map<std::string, std::string> all{variants->identity(subject)};
     if (time == timekeeping::live) all.insert({{"timing policy", timing}, {"toolkit", toolkit}});
+    if (tools) all.emplace("check policy", check_policy);
+    if (sanitized) all.emplace("sanitizer", "memcheck, racecheck");
     return all;
   }
 };

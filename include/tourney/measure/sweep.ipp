@@ -18,19 +18,29 @@ inline controls controls_of(landscape const& swept) {
   return all;
 }
 
-/// Holds finals for the fastest 5%. If that leaves another config in front, it holds them again.
+/// Holds finals for the fastest 5%, and again if that leaves another config in front, until the one
+/// in front has fresh samples and passes as a winner.
 inline void settle_fastest(station const& where, landscape& swept) {
   constexpr std::size_t share = 20;
-  constexpr int most_passes = 4;
-  std::vector<bool> settled(swept.results.size());
-  for (int pass = 0; pass < most_passes; ++pass) {
+  constexpr int most_full_passes = 4;
+  std::vector<bool> timed(swept.results.size());
+  auto const replace = [&](config id, measurement result) {
+    result.cost_seconds = swept.results[id].cost_seconds;  // That of an attempt.
+    swept.results[id] = std::move(result);
+  };
+  for (int passes = 0; auto const best = swept.optimum();) {
+    if (timed[*best]) {
+      auto const fault = fault_in_winner(where, swept.workload, *best);
+      if (!fault) return;
+      replace(*best, *fault);
+      continue;
+    }
     auto const ranked = fastest_first(observations_of(swept));
-    if (ranked.empty() || settled[ranked[0].id]) return;
-    auto const fastest = first_configs(ranked, (ranked.size() + share - 1) / share);
-    for (auto& one : finals(where, swept.workload, fastest).all) {
-      one.result.cost_seconds = swept.results[one.id].cost_seconds;  // That of an attempt.
-      swept.results[one.id] = one.result;
-      settled[one.id] = true;
+    auto const count = ++passes > most_full_passes ? 1 : (ranked.size() + share - 1) / share;
+    for (auto const& one :
+         finals(where, swept.workload, first_configs(ranked, count), scrutiny::none).all) {
+      replace(one.id, one.result);
+      timed[one.id] = true;
     }
   }
 }
@@ -41,6 +51,8 @@ TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
                   where.toolkit};
   if (where.time == timekeeping::live)
     swept.toolkit += ", code " + where.variants->identity(subject).second;
+  if (where.tools) swept.timing += std::string("; ") + check_policy;
+  if (where.sanitized) swept.timing += "; sanitized";
   fs::path const path = folder / (file_name_for(subject.id) + ".t4.json.gz");
   if (fs::exists(path)) {
     landscape stored = read_landscape(path);
@@ -86,10 +98,11 @@ TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
 
 TOURNEY_ENTRY bench_result bench(station const& where, landscape const& swept) {
   constexpr std::size_t shortlist = 4;
-  auto const fastest = first_configs(fastest_first(observations_of(swept)), shortlist);
-  auto const result = finals(where, swept.workload, fastest, {.rested = true});
+  let_gpu_rest();
+  auto const result =
+      crown(where, swept.workload, fastest_first(observations_of(swept)), shortlist);
   auto const ranked = result.ranked();
-  if (ranked.empty()) throw error("its fastest configs now fail: " + result.all[0].result.message);
+  if (ranked.empty()) throw error("all its configs now fail: " + result.all[0].result.message);
   let_gpu_rest();
   return {ranked[0].id, where.device().compare_with_peer(swept.workload, ranked[0].id)};
 }

@@ -2,35 +2,27 @@
 
 // Slow to compile: include it from .ipp files only.
 
-#include <algorithm>
-#include <optional>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "tourney/measure/device.hpp"
-#include "tourney/measure/messages.hpp"
+#include "tourney/measure/sanitizer.hpp"
 #include "tourney/measure/station.hpp"
-#include "tourney/support/child_process.hpp"
+#include "tourney/measure/worker_link.hpp"
 
 namespace tourney::detail {
 
-struct worker_options {
-  child_options program;
-  std::string objective = time_objective;
-  double candidate_seconds = 10;
-  double open_seconds = 300;
-};
-
-/// Measures in a worker process, which it replaces whenever a candidate hangs, faults or spoils it.
-/// The driver itself never touches the GPU.
+/// Measures in a worker process. The driver itself never touches the GPU.
 class worker_evaluator final : public evaluator, public device_tools {
  public:
-  explicit worker_evaluator(worker_options options) : options_(std::move(options)) {}
+  explicit worker_evaluator(worker_options options) : worker_(std::move(options)) {}
 
   device_info info() {
     try {
-      return decode<device_info>(call(request("info"), options_.open_seconds));
+      return decode<device_info>(worker_.call(worker_.request("info"), limits().open_seconds));
     } catch (candidate_failure const& cause) {
       if (cause.status != outcome::not_launched) {
         throw error(fmt::format("cannot start a worker: {}", cause.what()));
@@ -42,26 +34,16 @@ class worker_evaluator final : public evaluator, public device_tools {
     }
   }
 
-  void open(workload const& subject) override {
-    if (opened_ == subject.id) return;
-    opened_.clear();
-    try {
-      peer_name_ = call(request("open", subject.id), options_.open_seconds);
-    } catch (candidate_failure const& failure) {
-      throw error(fmt::format("cannot set up {}: {}", subject.id, failure.what()));
-    }
-    opened_ = subject.id;
-  }
+  void open(workload const& subject) override { worker_.open(subject); }
 
   measurement measure(workload const& subject, config id, double best_us) override {
     stopwatch const cost;
     measurement result;
     try {
-      auto asked = request("measure");
-      asked.best_us = best_us;
-      result = ask<measurement>(asked, subject, {&id, 1}, options_.candidate_seconds);
+      result = ask<measurement>("measure", subject, {&id, 1},
+                                [&](worker_request& asked) { asked.best_us = best_us; });
     } catch (candidate_failure const& cause) {
-      result = failure(cause.status, cause.what());
+      result = blame(subject, id, cause);
     }
     open(subject);  // A new worker is the cost of the candidate that ended the last one.
     result.cost_seconds = cost.seconds();
@@ -70,95 +52,146 @@ class worker_evaluator final : public evaluator, public device_tools {
 
   std::vector<measurement> compare(workload const& subject,
                                    std::span<config const> finalists) override {
-    auto results = try_compare(subject, finalists);
-    if (finalists.size() < 2 || results.front().ok()) return results;
+    std::map<config, measurement> results;
+    for (bool tried_alone = false;;) {
+      std::vector<config> sound;
+      for (config const id : finalists) {
+        if (auto const known = disgraced_.find({subject.id, id}); known != disgraced_.end())
+          results.insert(std::pair(id, known->second));
+        if (!results.contains(id)) sound.push_back(id);
+      }
+      if (sound.empty()) break;
+      try {
+        auto const timed = ask<std::vector<measurement>>("compare", subject, sound);
+        for (std::size_t at = 0; at < sound.size(); ++at) results[sound[at]] = timed[at];
+      } catch (candidate_failure const& cause) {
+        if (int const at = sound.size() == 1 ? 0 : worker_.last_worked_on(); at >= 0) {
+          results[sound[at]] = blame(subject, sound[at], cause);
+        } else if (std::exchange(tried_alone, true)) {
+          for (config const id : sound) results[id] = failure(cause.status, cause.what());
+        } else {  // It happened while all were being timed, so time each alone to find out whose it
+                  // is.
+          for (config const id : sound) {
+            if (auto const alone = compare(subject, {&id, 1})[0]; !alone.ok()) results[id] = alone;
+          }
+        }
+      }
+    }
+    std::vector<measurement> ordered;
+    for (config const id : finalists) ordered.push_back(results.at(id));
+    return ordered;
+  }
 
-    // One of them failed them all. Find out which by trying each alone, then time the others.
-    std::vector<config> sound;
-    for (std::size_t at = 0; at < finalists.size(); ++at) {
-      results[at] = try_compare(subject, finalists.subspan(at, 1)).front();
-      if (results[at].ok()) sound.push_back(finalists[at]);
+  void scrutinise(workload const& subject, config id) override {
+    if (auto const known = disgraced_.find({subject.id, id}); known != disgraced_.end()) {
+      throw candidate_failure(known->second.status, known->second.message);
     }
-    auto const timed = try_compare(subject, sound);
-    auto next = timed.begin();
-    for (auto& result : results) {
-      if (result.ok()) result = *next++;
+    if (proven_.contains({subject.id, id})) return;
+    try {
+      // Here first, where a failure costs no start of a process.
+      ask<accuracy>("check", subject, {&id, 1},
+                    [](worker_request& asked) { asked.launches = launches_each; });
+      check_in_fresh_process(subject, id);
+      if (limits().sanitize) {
+        for (char const* tool : {"memcheck", "racecheck"})
+          sanitize(fresh_options(), tool, subject, id);
+      }
+    } catch (candidate_failure const& cause) {
+      blame(subject, id, cause);
+      throw;
     }
-    return results;
+    proven_.insert({subject.id, id});
   }
 
   peer_comparison compare_with_peer(workload const& subject, config id) override {
-    auto const results = ask<std::vector<measurement>>(
-        request("bench"), subject, {&id, 1}, options_.candidate_seconds + options_.open_seconds);
-    return {results[0], results[1], peer_name_};
+    auto const results =
+        ask<std::vector<measurement>>("bench", subject, {&id, 1}, {}, limits().open_seconds);
+    return {results[0], results[1], worker_.opened().peer};
   }
 
-  accuracy check(workload const& subject, config id) override {
-    return ask<accuracy>(request("check"), subject, {&id, 1}, options_.candidate_seconds);
+  std::vector<std::string> hard_inputs(workload const& subject) override {
+    open(subject);
+    return worker_.opened().hard_inputs;
+  }
+
+  accuracy check(workload const& subject, config id, int hard_input) override {
+    worker_.open(subject, {.hard_input = hard_input});
+    return worker_.ask<accuracy>(worker_.request("check"), subject.space, {&id, 1},
+                                 limits().candidate_seconds);
   }
 
   std::vector<sabotage> prove_check(workload const& subject, config id) override {
-    return ask<std::vector<sabotage>>(request("prove"), subject, {&id, 1},
-                                      options_.candidate_seconds);
+    return ask<std::vector<sabotage>>("prove", subject, {&id, 1}, {}, limits().open_seconds);
   }
 
   void dump(workload const& subject, config id, std::string const& folder) override {
-    ask<json>(request("dump", folder), subject, {&id, 1}, options_.open_seconds);
+    ask<json>(
+        "dump", subject, {&id, 1}, [&](worker_request& asked) { asked.text = folder; },
+        limits().open_seconds);
   }
 
  private:
-  [[nodiscard]] worker_request request(std::string verb, std::string text = "") const {
-    return {std::move(verb), std::move(text), {}, options_.objective, {}};
+  static constexpr int launches_each = 100;
+
+  [[nodiscard]] worker_options const& limits() const { return worker_.options(); }
+
+  [[nodiscard]] worker_options fresh_options() const {
+    worker_options options = limits();
+    options.program.variables = {"CUDA_MODULE_LOADING=LAZY"};
+    return options;
   }
 
   template <class Answer>
-  Answer ask(worker_request asked, workload const& subject, std::span<config const> ids,
-             double seconds) {
+  Answer ask(std::string verb, workload const& subject, std::span<config const> ids,
+             std::function<void(worker_request&)> const& adjust = {}, double more_seconds = 0) {
     open(subject);
-    for (config const id : ids) {
-      asked.configs.emplace_back(subject.space.levels(id).begin(), subject.space.levels(id).end());
+    auto asked = worker_.request(std::move(verb));
+    if (adjust) adjust(asked);
+    return worker_.ask<Answer>(
+        asked, subject.space, ids,
+        limits().candidate_seconds * static_cast<double>(ids.size()) + more_seconds);
+  }
+
+  /// A config that was once wrong, or crashed, can pass another time, but must never win by that.
+  measurement blame(workload const& subject, config id, candidate_failure const& cause) {
+    measurement result = failure(cause.status, cause.what());
+    if (disqualifies(cause.status)) disgraced_.insert({{subject.id, id}, result});
+    return result;
+  }
+
+  /// Where no other config has run, on inputs that this one has not seen.
+  void check_in_fresh_process(workload const& subject, config id) {
+    worker_link fresh(fresh_options());
+    auto const check_on = [&](input_set const& kind, int launches, std::string const& inputs) {
+      try {
+        fresh.open(subject, kind);
+      } catch (worker_link::cannot_open const& lack) {
+        if (lack.status != outcome::out_of_memory) throw;
+        worker_.dismiss();  // Two copies of the workload do not fit.
+        fresh.open(subject, kind);
+      }
+      auto asked = fresh.request("check");
+      asked.launches = launches;
+      try {
+        fresh.ask<accuracy>(asked, subject.space, {&id, 1}, limits().candidate_seconds);
+      } catch (candidate_failure const& cause) {
+        throw cause.in_context("alone in a fresh process, " + inputs);
+      }
+    };
+    check_on({.seed = 1, .guard_poison = poisons[1]}, launches_each, "on other inputs");
+    auto const hard = fresh.opened().hard_inputs;
+    // In any case a second set, for a kernel that remembers its first.
+    if (hard.empty()) check_on({.seed = 2}, poisons.size(), "on a second set of inputs");
+    for (int at = 1; at <= std::ssize(hard); ++at) {
+      check_on({.seed = 2, .hard_input = at}, poisons.size(), "on " + hard[at - 1]);
     }
-    return decode<Answer>(call(asked, seconds));
   }
 
-  std::vector<measurement> try_compare(workload const& subject, std::span<config const> finalists) {
-    if (finalists.empty()) return {};
-    try {
-      return ask<std::vector<measurement>>(
-          request("compare"), subject, finalists,
-          options_.candidate_seconds * static_cast<double>(finalists.size()));
-    } catch (candidate_failure const& cause) {
-      return std::vector(finalists.size(), failure(cause.status, cause.what()));
-    }
-  }
+  using subject_and_config = std::pair<std::string, config>;
 
-  json call(worker_request const& asked, double seconds) {
-    if (!worker_) worker_.emplace(options_.program);
-    worker_->link().send(to_text(encode(asked)));
-    auto const line = worker_->link().receive(seconds);
-    if (!line && !worker_->link().closed()) {
-      dismiss();
-      throw candidate_failure(outcome::timed_out, fmt::format("no result within {} s", seconds));
-    }
-    json const answer = json::parse(line.value_or(""), nullptr, false);
-    if (!answer.is_object()) throw candidate_failure(outcome::crashed, "the worker " + dismiss());
-    auto reply = decode<worker_reply>(answer);
-    if (!reply.failure) return std::move(reply.answer);
-    if (reply.spoiled) dismiss();
-    throw candidate_failure(reply.failure->status, reply.failure->message);
-  }
-
-  std::string dismiss() {
-    std::string end = worker_->stop().text();
-    worker_.reset();
-    opened_.clear();
-    return end;
-  }
-
-  worker_options options_;
-  std::optional<child_process> worker_;
-  std::string opened_;
-  std::string peer_name_;
+  worker_link worker_;
+  std::map<subject_and_config, measurement> disgraced_;
+  std::set<subject_and_config> proven_;
 };
 
 }  // namespace tourney::detail

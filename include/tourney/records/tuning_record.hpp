@@ -28,6 +28,20 @@ struct tuning_record {
     (std::vector<attempt_record>, finals),
     (std::optional<run_record>, run));       // Empty in version 1.
   // clang-format on
+
+  /// A line for each config that was wrong or crashed, in the search or in the finals.
+  [[nodiscard]] std::vector<attempt_record> disqualified() const {
+    std::map<std::string, attempt_record> found;
+    for (auto const* lines : {&finals, run ? &run->attempts : &finals}) {
+      for (auto const& line : *lines) {
+        if (disqualifies(line.outcome)) found.emplace(line.config, line);
+      }
+    }
+    std::vector<attempt_record> all;
+    all.reserve(found.size());
+    for (auto& entry : found) all.push_back(std::move(entry.second));
+    return all;
+  }
 };
 
 }  // namespace tourney::detail

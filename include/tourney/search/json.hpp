@@ -26,7 +26,9 @@ namespace tourney::detail {
 inline json value_json(knob_value const& value) {
   if (value.is == knob_value::kind::name) return value.text;
   if (value.is == knob_value::kind::boolean) return value.number != 0;
-  bool const whole = std::abs(value.number) < 0x1p53 && value.number == std::trunc(value.number);
+  bool const exact = std::abs(value.number) < 0x1p53;
+  if (!exact && json::accept(value.text)) return json::parse(value.text);
+  bool const whole = exact && value.number == std::trunc(value.number);
   return whole ? json(static_cast<long long>(value.number)) : json(value.number);
 }
 
@@ -76,7 +78,8 @@ inline std::optional<level> find_level(knob_info const& knob, json const& given)
   auto const at =
       std::find_if(knob.values.begin(), knob.values.end(), [&](knob_value const& value) {
         if (given.is_string()) return given.get_ref<std::string const&>() == value.text;
-        if (given.is_number() && value.is != knob_value::kind::name) return given == value.number;
+        if (given.is_number() && value.is == knob_value::kind::boolean)
+          return given == value.number;
         return given == value_json(value);
       });
   if (at == knob.values.end()) return std::nullopt;

@@ -49,6 +49,11 @@ inline std::optional<outcome> outcome_named(std::string_view name) {
   return static_cast<outcome>(at - outcome_names.begin());
 }
 
+/// Such a config must never win, even if it passes another time.
+constexpr bool disqualifies(outcome status) {
+  return status == outcome::wrong || status == outcome::crashed;
+}
+
 inline measurement failure(outcome status, std::string message) {
   return {.status = status, .message = std::move(message)};
 }

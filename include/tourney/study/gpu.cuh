@@ -26,11 +26,21 @@ struct gpu_with {
       using binders = std::map<std::string, detail::cuda_device::binder>;
       return std::make_unique<detail::cuda_device>(
           binders{{std::string(detail::pattern_of<Tags>.family()), &detail::bind_family<Tags>}...},
-          detail::cuda_device::objectives{{Objectives::name, &Objectives::sample}...});
+          detail::cuda_device::objectives{
+              {Objectives::name, {&Objectives::sample, is_additive<Objectives>()}}...});
     };
   }
 
  private:
+  template <class Objective>
+  static bool is_additive() {
+    if constexpr (requires { Objective::additive; }) {
+      return Objective::additive;
+    } else {
+      return false;
+    }
+  }
+
   template <class Tag>
   static std::vector<bool> built() {
     auto const variants = detail::compile<Tag>().variants;

@@ -25,6 +25,7 @@ struct live_options {
   /// start-up matters more, and for peers, whose libraries hold thousands.
   bool preload = true;
   std::string objective = time_objective;
+  bool sanitize = false;  ///< Winners must also pass compute-sanitizer.
 };
 
 /// The study's evaluator, found to work, with each chosen workload that it can run. There is at

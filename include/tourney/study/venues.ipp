@@ -31,12 +31,15 @@ inline device_info connect_gpu(station& where, live_options const& options) {
                                  .variables = {options.preload ? "CUDA_MODULE_LOADING=EAGER"
                                                                : "CUDA_MODULE_LOADING=LAZY"}},
                      .objective = options.objective,
-                     .candidate_seconds = options.candidate_seconds});
+                     .candidate_seconds = options.candidate_seconds,
+                     .sanitize = options.sanitize});
+  if (options.sanitize) require_sanitizer();
   device_info const found = worker->info();
   where.measurer = worker;
   where.tools = worker;
   where.timing = timing_policy;
   where.toolkit = found.toolkit;
+  where.sanitized = options.sanitize;
   return found;
 }
 
@@ -55,6 +58,7 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
   auto venues = planned_venues(study, options.workloads, "");
   station where{.variants = variants_of_study(study), .time = timekeeping::live};
   if (study.make_evaluator) {
+    if (options.sanitize) throw error("--sanitize needs the GPU evaluator; the study has its own");
     where.measurer = study.make_evaluator();
     where.timing = study.evaluator_name;
   } else {

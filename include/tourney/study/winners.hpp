@@ -2,6 +2,7 @@
 
 // Slow to compile: include it from .ipp files only.
 
+#include <map>
 #include <vector>
 
 #include "tourney/measure/finals.hpp"
@@ -10,22 +11,63 @@
 
 namespace tourney::detail {
 
-/// Holds the finals of a block's winners.
-inline void time_winners(venue const& place, std::vector<run_record>& block) {
-  std::vector<run_record*> claimants;
-  std::vector<config> winners;
-  for (auto& record : block) {
-    if (record.selected_config.empty()) continue;
-    claimants.push_back(&record);
-    winners.push_back(stored_config(place.subject.space, record.selected_config,
-                                    "a stored winner of " + record.workload));
+/// Marks a config as failed in a run's ledger, which until now showed its time.
+inline void strike(run_record& record, json_text const& chosen, measurement const& fault) {
+  for (auto& line : record.attempts) {
+    if (line.config == chosen && line.us) {
+      line = record_of(line.stage, chosen, failure(fault.status, "as a winner: " + fault.message),
+                       line.at_seconds);
+    }
   }
-  auto const results = finals(place.where, place.subject, winners);
-  for (std::size_t at = 0; at < winners.size(); ++at) {
-    measurement const& fresh = results.of(winners[at]);
-    claimants[at]->correct = fresh.ok();
-    claimants[at]->selected_us = fresh.ok() ? std::optional(fresh.us) : std::nullopt;
-    claimants[at]->message = fresh.message;
+}
+
+/// Gives the run the fastest config left in its ledger. False if there is none.
+inline bool promote_next_best(run_record& record) {
+  attempt_record const* best = nullptr;
+  for (auto const& line : record.attempts) {
+    if (line.us && (best == nullptr || line.us < best->us)) best = &line;
+  }
+  if (best == nullptr) return false;
+  record.selected_config = best->config;
+  record.search_best_us = best->us;
+  return true;
+}
+
+/// Holds the finals of a block's winners. One that fails them, or that any run of the block saw
+/// fail, gives way to its run's next best.
+inline void time_winners(venue const& place, std::vector<run_record>& block) {
+  std::map<std::string, measurement> disqualified;
+  std::vector<run_record*> claimants;
+  for (auto& record : block) {
+    if (!record.selected_config.empty()) claimants.push_back(&record);
+    for (auto const& line : record.attempts) {
+      if (disqualifies(line.outcome))
+        disqualified.emplace(line.config, failure(line.outcome, line.message));
+    }
+  }
+  for (bool changed = true; std::exchange(changed, false);) {
+    std::vector<config> winners;
+    winners.reserve(claimants.size());
+    for (auto const* record : claimants) {
+      winners.push_back(stored_config(place.subject.space, record->selected_config,
+                                      "a stored winner of " + record->workload));
+    }
+    auto const results = finals(place.where, place.subject, winners, scrutiny::all);
+    auto next = winners.begin();
+    for (auto* const record : std::exchange(claimants, {})) {
+      measurement fresh = results.of(*next++);
+      if (auto const known = disqualified.find(record->selected_config);
+          fresh.ok() && known != disqualified.end()) {
+        fresh = known->second;
+      }
+      record->correct = fresh.ok();
+      record->selected_us = fresh.ok() ? std::optional(fresh.us) : std::nullopt;
+      record->message = fresh.message;
+      if (!fresh.ok()) strike(*record, record->selected_config, fresh);
+      if (!fresh.ok() && !promote_next_best(*record)) continue;
+      changed = changed || !fresh.ok();
+      claimants.push_back(record);
+    }
   }
 }
 

@@ -25,6 +25,7 @@ struct exported_family {
   std::size_t winners = 0;  ///< The variants that won a shape.
   /// If variants were dropped: each shape's cost, as a multiple of its cost with all of them.
   std::vector<std::pair<std::string, double>> losses{};
+  bool has_default = true;  ///< It failed on no shape, so the header may fall back on it.
 };
 
 /// Writes the stored winners of the study's families as a dispatch header. It needs their GPU only

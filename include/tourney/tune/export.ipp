@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 
+#include "tourney/measure/proof.hpp"
 #include "tourney/records/controls.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/study/selection.hpp"
@@ -41,9 +43,17 @@ class exporter {
       require_same_controls(tuning.controls, now, "The winner of " + subject.id, "Tune it again.");
       config const id =
           stored_config(subject.space, tuning.leaders[0], "the stored winner of " + subject.id);
-      now.insert_or_assign(code->identity(subject).first, code->identity(subject).second);
-      if (now != tuning.controls) check_again(subject, id);
-      winners[kind->name].push_back({std::move(subject), id});
+      assignment winner{std::move(subject), id};
+      for (auto const& line : tuning.disqualified()) {
+        winner.barred.push_back(
+            stored_config(winner.subject.space, line.config, "a stored attempt"));
+      }
+      auto const [code_name, digest] = code->identity(winner.subject);
+      now[code_name] = digest;
+      if (study_.make_device) now["check policy"] = check_policy;
+      if (now != tuning.controls || (options_.live.sanitize && !now.contains("sanitizer")))
+        check_again(winner);
+      winners[kind->name].push_back(std::move(winner));
     }
     if (!winners.empty()) return winners;
     throw error(fmt::format("{} holds nothing to export for {}; run `tune` first",
@@ -67,14 +77,20 @@ class exporter {
   }
 
  private:
-  void check_again(workload const& subject, config id) {
-    auto const change = fmt::format("the code of {} has changed since it was tuned", subject.id);
+  /// With the default, on which the header falls back.
+  void check_again(assignment& winner) {
+    workload const& subject = winner.subject;
+    auto const change =
+        fmt::format("the code or the checks of {} have changed since it was tuned", subject.id);
     auto const& where = station_for(subject, change + ", and its winner must be checked again");
-    auto const result = finals(where, subject, {&id, 1}).of(id);
-    if (!result.ok()) {
+    config const usual = *subject.space.default_config();
+    auto const result = finals(where, subject, std::array{winner.id, usual}, scrutiny::all);
+    if (auto const& own = result.of(winner.id); !own.ok()) {
       throw error(fmt::format("{}, and its winner is now {}: {}\nTune it again.", change,
-                              name_of(result.status), result.message));
+                              name_of(own.status), own.message));
     }
+    if (where.tools) require_strong_check(*where.tools, subject, winner.id);
+    if (disqualifies(result.of(usual).status)) winner.barred.push_back(usual);
     fmt::print(stderr, "Note: {}. Its winner is still correct, but may no longer be the best.\n",
                change);
   }
@@ -99,7 +115,12 @@ TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const&
                    job.station_for(shapes[0].subject, "--max-variants measures"));
       for (auto const& shape : shapes) summary.losses.emplace_back(shape.subject.id, shape.loss);
     }
-    tables += cpp_table(kind, shapes, options.live.objective);
+    auto const default_failed = [](assignment const& shape) {
+      return std::count(shape.barred.begin(), shape.barred.end(),
+                        *shape.subject.space.default_config()) > 0;
+    };
+    summary.has_default = std::none_of(shapes.begin(), shapes.end(), default_failed);
+    tables += cpp_table(kind, shapes, options.live.objective, summary.has_default);
     if (options.includes.empty()) includes.push_back(fs::path(kind.about.header).filename());
   }
   publish(options.out, cpp_header(includes, options.scope, tables));

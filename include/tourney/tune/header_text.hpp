@@ -34,13 +34,13 @@ inline std::string cpp_identifier(std::string name) {
 }
 
 /// A config's variant or options as designated initializers, which must be in field order.
-inline std::string cpp_initializer(any_family const& kind, assignment const& shape, bool compiled) {
-  auto const& space = shape.subject.space;
+inline std::string cpp_initializer(any_family const& kind, search_space const& space,
+                                   std::span<level const> levels, bool compiled) {
   std::vector<std::pair<std::ptrdiff_t, std::string>> fields;
   for (std::size_t at = 0; at < space.knobs().size(); ++at) {
     knob_info const& knob = space.knobs()[at];
     if (knob.compiled != compiled) continue;
-    knob_value const& value = space.value(shape.id, at);
+    knob_value const& value = knob.values[levels[at]];
     std::string const scope =
         value.is == knob_value::kind::name
             ? fmt::format("decltype(family::{}::{})::", compiled ? "variant" : "options", knob.name)
@@ -56,23 +56,45 @@ inline std::string cpp_initializer(any_family const& kind, assignment const& sha
 
 /// The definition of `NAME_table`, and of `NAME` as its dispatcher.
 inline std::string cpp_table(any_family const& kind, std::vector<assignment> const& shapes,
-                             std::string const& objective) {
+                             std::string const& objective, bool with_default) {
   auto const variants = variants_in(shapes);
   std::string compiled;
   std::string rows;
   std::size_t written = 0;
   for (auto const& shape : shapes) {
+    auto const initializer = [&](bool of_variant) {
+      return cpp_initializer(kind, shape.subject.space, shape.subject.space.levels(shape.id),
+                             of_variant);
+    };
     std::size_t const variant =
         std::find(variants.begin(), variants.end(), shape.subject.space.variant_of(shape.id)) -
         variants.begin();
     if (variant == written) {
-      compiled += fmt::format("      {},\n", cpp_initializer(kind, shape, true));
+      compiled += fmt::format("      {},\n", initializer(true));
       ++written;
     }
     std::vector<long long> sides;
     for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
-    rows += fmt::format("      {{{{{}}}, {}, {}}},\n", fmt::join(sides, ", "), variant,
-                        cpp_initializer(kind, shape, false));
+    std::string size = fmt::format("{{{}}}", fmt::join(sides, ", "));
+    if (kind.has_enum_in_shape) size = "::tourney::shape_from<tag>(" + size + ")";
+    rows += fmt::format("      {{{}, {}, {}}},\n", size, variant, initializer(false));
+  }
+  std::string fallback;
+  if (with_default) {
+    auto const& space = shapes[0].subject.space;
+    std::vector<level> usual;
+    for (std::size_t at = 0; at < space.knobs().size(); ++at) {
+      if (space.knobs()[at].compiled) usual.push_back(kind.default_levels[at]);
+    }
+    std::size_t const position =
+        std::find(variants.begin(), variants.end(), usual) - variants.begin();
+    if (position == written)
+      compiled +=
+          fmt::format("      {},\n", cpp_initializer(kind, space, kind.default_levels, true));
+    fallback = fmt::format(
+        "  // With the default options, for what no winner can run.\n"
+        "  static constexpr std::size_t default_variant = {};\n",
+        position);
   }
   return fmt::format(R"(
 struct {0}_table {{
@@ -82,14 +104,14 @@ struct {0}_table {{
   static constexpr char const* objective = {3};
   static constexpr family::variant variants[] = {{
 {4}  }};
-  // Each tuned shape, the position of its variant above, and its options.
+{6}  // Each tuned shape, the position of its variant above, and its options.
   static constexpr ::tourney::tuned_shape<tag> shapes[] = {{
 {5}  }};
 }};
 using {0} = ::tourney::dispatch<{0}_table>;
 )",
                      cpp_identifier(kind.name), kind.tag_name, cpp_string(shapes[0].subject.gpu),
-                     cpp_string(objective), compiled, rows);
+                     cpp_string(objective), compiled, rows, fallback);
 }
 
 inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,

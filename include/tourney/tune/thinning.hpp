@@ -17,6 +17,7 @@ namespace tourney::detail {
 struct assignment {
   workload subject;
   config id = 0;
+  std::vector<config> barred{};  ///< They have failed on this shape.
   double loss = 1;  ///< Its cost, as a multiple of the best that any winner's variant has there.
 };
 
@@ -42,7 +43,8 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
     auto const variant = other.subject.space.variant_of(other.id);
     std::vector<config> able;
     for (config id = 0; id < space.size(); ++id) {
-      if (space.variant_of(id) == variant) able.push_back(id);
+      bool const barred = std::count(target.barred.begin(), target.barred.end(), id) > 0;
+      if (!barred && space.variant_of(id) == variant) able.push_back(id);
     }
     for (auto const wanted : {other.subject.space.levels(other.id), space.levels(target.id)}) {
       std::stable_sort(able.begin(), able.end(), [&](config a, config b) {
@@ -56,14 +58,16 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
 
 /// Times every winner's variant on every shape of one family, and reassigns the shapes to the
 /// `most` variants that lose the least.
-inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, station const& where) {
+inline std::vector<assignment> reassigned(std::size_t most, std::vector<assignment> shapes,
+                                          station const& where) {
   constexpr double unable = std::numeric_limits<double>::infinity();
   auto const variants = variants_in(shapes);
   cost_table cost(shapes.size(), std::vector(variants.size(), unable));
   std::vector best(shapes.size(), std::vector<config>(variants.size()));
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
     workload const& subject = shapes[shape].subject;
-    for (auto const& one : finals(where, subject, stand_ins(shapes[shape], shapes)).ranked()) {
+    for (auto const& one :
+         finals(where, subject, stand_ins(shapes[shape], shapes), scrutiny::none).ranked()) {
       auto const variant =
           std::find(variants.begin(), variants.end(), subject.space.variant_of(one.id)) -
           variants.begin();
@@ -85,6 +89,20 @@ inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, stat
     }
     shapes[shape].id = best[shape][variant];
     shapes[shape].loss = costs[variant] / *std::min_element(costs.begin(), costs.end());
+  }
+  return shapes;
+}
+
+/// The same, until every config assigned has passed as a winner on its shape.
+inline void keep_at_most(std::size_t most, std::vector<assignment>& shapes, station const& where) {
+  for (bool sound = false; !std::exchange(sound, true);) {
+    auto thinned = reassigned(most, shapes, where);
+    for (std::size_t at = 0; at < shapes.size(); ++at) {
+      if (!fault_in_winner(where, thinned[at].subject, thinned[at].id)) continue;
+      shapes[at].barred.push_back(thinned[at].id);
+      sound = false;
+    }
+    if (sound) shapes = std::move(thinned);
   }
 }
 

@@ -55,7 +55,7 @@ class tuning_shelf {
     if (searched.status == "failed") {
       throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
     }
-    tuning_record tuning = crown_winner(place, std::move(searched));
+    tuning_record tuning = crown_winner(place, std::move(searched), barred_from(place));
     tuning.objective = objective_;
     tuning.controls = controls_for(place);
     write_tuning(folder_, tuning);
@@ -68,6 +68,7 @@ class tuning_shelf {
   struct known_tuning {
     tuned result;
     detail::controls controls;
+    std::vector<attempt_record> disqualified;
   };
 
   [[nodiscard]] controls controls_for(venue const& place) const {
@@ -86,10 +87,22 @@ class tuning_shelf {
     return !options_.again && old != known_.end() && old->second.controls == controls_for(place);
   }
 
+  /// What failed before stays out for as long as the workload and its code are the same.
+  [[nodiscard]] std::vector<attempt_record> barred_from(venue const& place) const {
+    auto const old = known_.find(place.subject.id);
+    if (old == known_.end()) return {};
+    controls same = controls_of(place.subject);
+    same.insert(place.where.variants->identity(place.subject));
+    auto const& stored = old->second.controls;
+    if (!std::includes(stored.begin(), stored.end(), same.begin(), same.end())) return {};
+    return old->second.disqualified;
+  }
+
   tuned remember(tuning_record const& tuning) {
     earlier_.add(history_of(tuning, "tuning"));
     auto& known = known_[tuning.workload.id];
     known.controls = tuning.controls;
+    known.disqualified = tuning.disqualified();
     return known.result = {tuning.workload.id,     tuning.workload.gpu, tuning.objective,
                            tuning.leaders.front(), tuning.value,        tuning.default_value,
                            tuning.attempts,        tuning.failures,     true};
@@ -139,6 +152,7 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
   }
   resources.corpus.in_study = false;
   live.preload = false;
+  live.sanitize = live.sanitize || options.sanitize;
   any_arm const strategy = arm_to_tune_with(study, options.arm);
   lineup entered = enter_arms({strategy}, options.limits, resources);
   auto venues = live_venues(study, live);

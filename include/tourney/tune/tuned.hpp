@@ -13,6 +13,7 @@ struct tune_options {
   std::string arm = "auto";               ///< Any shipped arm, or one of the study's.
   std::filesystem::path store = "tuned";  ///< Where results are kept, for reruns and for `export`.
   bool again = false;                     ///< Search even if the store or a corpus has the answer.
+  bool sanitize = false;                  ///< Winners must also pass compute-sanitizer.
   std::filesystem::path corpus{};         ///< Past results to start from.
   std::filesystem::path replies{};  ///< For an LLM arm: recorded replies, in place of a model.
   bool online = false;              ///< For an LLM arm: its provider's public host may be asked.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tourney/measure/finals.hpp"
+#include "tourney/measure/proof.hpp"
 #include "tourney/records/tuning_record.hpp"
 #include "tourney/search/causes.hpp"
 #include "tourney/search/json.hpp"
@@ -13,19 +14,30 @@
 namespace tourney::detail {
 
 /// Holds the finals of a run's best few and the default, and ranks them by those fresh samples.
-inline tuning_record crown_winner(venue const& place, run_record searched) {
+/// `barred` are lines of configs that failed an earlier tuning of the same code.
+inline tuning_record crown_winner(venue const& place, run_record searched,
+                                  std::vector<attempt_record> const& barred = {}) {
   constexpr std::size_t finalists = 4;
   workload const& subject = place.subject;
   auto const usual = subject.space.default_config();
-  auto const seen = observations_of(searched, subject.space);
-  auto const correct = fastest_first(seen);
-  auto entered = first_configs(correct, finalists);
-  for (auto const& one : correct) {
-    if (one.id == usual) entered.push_back(one.id);
+  auto correct = fastest_first(observations_of(searched, subject.space));
+  for (auto const& line : barred) {
+    config const id =
+        stored_config(subject.space, line.config, "a stored attempt on " + subject.id);
+    std::erase_if(correct, [&](observation const& one) { return one.id == id; });
   }
-  auto const result = finals(place.where, subject, entered);
+  std::vector<config> also;
+  for (auto const& one : correct) {
+    if (one.id == usual) also.push_back(one.id);
+  }
+  auto result = crown(place.where, subject, correct, finalists, also);
+  for (auto& one : result.all) {  // An export falls back on the default, so it is a winner too.
+    if (one.id != usual || !one.result.ok()) continue;
+    one.result = fault_in_winner(place.where, subject, one.id).value_or(one.result);
+  }
 
   tuning_record tuning{};
+  tuning.finals = barred;
   failure_tally failures;
   for (auto const& line : searched.attempts) failures.add(failure(line.outcome, line.message));
   for (auto const& one : result.all) {
@@ -36,6 +48,7 @@ inline tuning_record crown_winner(venue const& place, run_record searched) {
   auto const ranked = result.ranked();
   if (ranked.empty())
     throw error(fmt::format("no config of {} works: {}", subject.id, failures.text()));
+  if (place.where.tools) require_strong_check(*place.where.tools, subject, ranked.front().id);
   for (auto const& one : ranked) tuning.leaders.push_back(config_text(subject.space, one.id));
   tuning.value = ranked.front().result.us;
   tuning.attempts = static_cast<int>(searched.attempts.size());

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
-#include "tourney/family/memory.cuh"
-#include "tourney/family/tensors.cuh"
+#include "tourney/measure/gpu/memory.cuh"
 
 // The kernels that inspect memory after a launch. They are templates only so that a header may
 // define them.
@@ -15,8 +15,9 @@ namespace tourney::detail {
 struct findings {
   double squared_error;
   double squared_expected;
-  /// The worst scaled error's bits above its index, so that one atomic maximum finds both.
-  unsigned long long worst;
+  unsigned long long worst;  ///< The bits of a double, which order as it does.
+  /// The leading bits of the worst error above its index, so that an atomic maximum finds it.
+  unsigned long long worst_at;
   unsigned long long checksum;
   unsigned guard_broken;
 };
@@ -47,32 +48,6 @@ __device__ T reduce_block(T value, Combine combine) {
   return value;
 }
 
-template <class T>
-__global__ void compare_with_expected(T const* got, float const* expected, std::size_t count,
-                                      float expected_rms, findings* found) {
-  double squared_error = 0;
-  double squared_expected = 0;
-  unsigned long long worst = 0;
-#pragma unroll 4
-  for (std::size_t at = grid_thread(); at < count; at += grid_threads()) {
-    float const want = expected[at];
-    float const miss = fabsf(static_cast<float>(got[at]) - want);
-    float const scaled = miss / (fabsf(want) + expected_rms);
-    squared_error += double{miss} * miss;
-    squared_expected += double{want} * want;
-    unsigned long long const rank = __float_as_uint(isnan(scaled) ? INFINITY : scaled);
-    worst = max(worst, rank << 32 | static_cast<unsigned>(at));
-  }
-  auto const add = [](double a, double b) { return a + b; };
-  squared_error = reduce_block(squared_error, add);
-  squared_expected = reduce_block(squared_expected, add);
-  worst = reduce_block(worst, [](auto a, auto b) { return max(a, b); });
-  if (threadIdx.x != 0) return;
-  atomicAdd(&found->squared_error, squared_error);
-  atomicAdd(&found->squared_expected, squared_expected);
-  atomicMax(&found->worst, worst);
-}
-
 /// Zero for memory that is all zero, and dependent on where each word stands.
 template <class = void>
 __global__ void take_checksum(unsigned char const* data, std::size_t bytes, findings* found) {
@@ -92,14 +67,16 @@ __global__ void take_checksum(unsigned char const* data, std::size_t bytes, find
 }
 
 template <class = void>
-__global__ void inspect_guards(unsigned char const* data, std::size_t bytes, findings* found) {
+__global__ void inspect_guards(unsigned char const* data, std::size_t bytes, int poison,
+                               findings* found) {
   std::size_t const at = grid_thread();
-  if (*(data - 1 - at) != poison_byte || data[bytes + at] != poison_byte) found->guard_broken = 1;
+  if (*(data - 1 - at) != poison || data[bytes + at] != poison) found->guard_broken = 1;
 }
 
 inline void audit_guards(guarded_memory const& memory, findings* found) {
+  if (!memory.has_guards()) return;
   inspect_guards<<<guarded_memory::guard_bytes / audit_threads, audit_threads>>>(
-      memory.data(), memory.bytes(), found);
+      memory.data(), memory.bytes(), memory.poison(), found);
 }
 
 inline void audit_contents(guarded_memory const& memory, findings* found) {
@@ -107,24 +84,23 @@ inline void audit_contents(guarded_memory const& memory, findings* found) {
                                                                       found);
 }
 
-/// Calls `visit` with `data` as a pointer to its element type.
-template <class Visit>
-void with_elements(element type, void const* data, Visit visit) {
-  switch (type) {
-    case element::f16: return visit(static_cast<__half const*>(data));
-    case element::bf16: return visit(static_cast<__nv_bfloat16 const*>(data));
-    case element::f32: return visit(static_cast<float const*>(data));
-    case element::e4m3: return visit(static_cast<__nv_fp8_e4m3 const*>(data));
-    case element::i32: return visit(static_cast<int const*>(data));
-  }
+/// Runs `audit(slots)` on `count` zeroed results in device memory, and brings them back.
+template <class Found = findings, class Audit>
+std::vector<Found> gather(std::size_t count, Audit audit) {
+  std::vector<Found> found(count);
+  device_memory const slots(count * sizeof(Found));
+  fill_bytes(slots.get(), 0, count * sizeof(Found));
+  audit(slots.get<Found>());
+  check_cuda(cudaGetLastError(), "checking the result");
+  copy_bytes(found.data(), slots.get(), count * sizeof(Found));
+  return found;
 }
 
-inline void audit_values(element type, void const* got, float const* expected, std::size_t count,
-                         float expected_rms, findings* found) {
-  with_elements(type, got, [&](auto const* typed) {
-    compare_with_expected<<<audit_blocks(count), audit_threads>>>(typed, expected, count,
-                                                                  expected_rms, found);
-  });
+inline unsigned long long checksum_of(unsigned char const* data, std::size_t bytes) {
+  auto const sum = [&](findings* found) {
+    take_checksum<<<audit_blocks(bytes / 16), audit_threads>>>(data, bytes, found);
+  };
+  return gather(1, sum).front().checksum;
 }
 
 }  // namespace tourney::detail

@@ -12,10 +12,12 @@ namespace tourney::detail {
 
 /// A family on one shape and its tensors, without its type.
 struct bound_family {
-  tolerance bounds;
   std::function<launcher(std::span<level const>, scratch&)> prepare;
   std::string peer_name;
   std::function<launcher(scratch&)> prepare_peer;
+  std::vector<std::string> hard_inputs;
+  bool has_prepare = false;
+  std::function<std::string()> compare{};  ///< The family's own, if it has one.
 };
 
 /// Reads and writes `bytes` in all.
@@ -33,18 +35,23 @@ bound_family bind_family(std::string const& workload_id, problem& data) {
   auto const size = parse_shape<Tag>(workload_id);
   auto const code = compile<Tag>();
   auto const buffers = code.declare(size, data);
-  data.seal_inputs();
+  data.seal_inputs(family<Tag>::tolerance, code.compare != nullptr);
   code.reference(size, buffers, data);
   data.seal_results();
 
   bound_family bound{
-      family<Tag>::tolerance,
       [size, buffers, variants = code.variants](std::span<level const> levels, scratch& memory) {
         auto const [variant, options] = decode_levels<Tag>(levels);
         return variants[variant](size, options, buffers, memory);
       },
       "device copy",
-      [bytes = data.total_bytes()](scratch& memory) { return device_copy(bytes, memory); }};
+      [bytes = data.total_bytes()](scratch& memory) { return device_copy(bytes, memory); },
+      code.hard_inputs, code.has_prepare};
+  if (code.compare != nullptr) {
+    bound.compare = [size, buffers, compare = code.compare, &data] {
+      return compare(size, buffers, data);
+    };
+  }
   if constexpr (requires { peer<Tag>::name; }) {
     bound.peer_name = peer<Tag>::name;
     bound.prepare_peer = [size, buffers](scratch& memory) {

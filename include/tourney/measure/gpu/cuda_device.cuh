@@ -9,11 +9,14 @@
 #include <utility>
 #include <vector>
 
+#include "tourney/family/shipped_workspace.cuh"
+#include "tourney/measure/device.hpp"
 #include "tourney/measure/gpu/bound_family.cuh"
 #include "tourney/measure/gpu/cold_timer.cuh"
 #include "tourney/measure/gpu/download.cuh"
 #include "tourney/measure/gpu/judge.cuh"
-#include "tourney/measure/device.hpp"
+#include "tourney/measure/gpu/sabotage.cuh"
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
 
@@ -21,7 +24,11 @@ namespace tourney::detail {
 class cuda_device final : public device {
  public:
   using binder = bound_family (*)(std::string const& workload_id, problem&);
-  using objectives = std::map<std::string, double (*)(launcher const&, cudaStream_t)>;
+  struct objective {
+    double (*sample)(launcher const&, cudaStream_t);
+    bool additive;  ///< What restoring in-place tensors costs can be taken off.
+  };
+  using objectives = std::map<std::string, objective>;
 
   cuda_device(std::map<std::string, binder> families, objectives others)
       : families_(std::move(families)), objectives_(std::move(others)) {
@@ -48,80 +55,117 @@ class cuda_device final : public device {
                 std::to_string(CUDART_VERSION % 1000 / 10)};
   }
 
-  void open(std::string const& workload_id) override {
+  opened_workload open(std::string const& workload_id, input_set const& kind) override {
     attributed([&] {
-      if (!timer_) timer_.emplace(properties_.l2CacheSize);
-      candidates_.clear();
-      data_ = std::make_unique<problem>();
+      if (kind == input_set{} && !timer_) timer_.emplace(properties_.l2CacheSize);
+      unload();
+      restoring_cost_.reset();
+      data_.reset();
+      data_ = std::make_unique<problem>(kind);
       family_ = families_.at(workload_id.substr(0, workload_id.find('-')))(workload_id, *data_);
-      cold_timer::discard();  // CUPTI's first delivery is slow, and no run should pay for it.
+      if (timer_)
+        cold_timer::discard();  // Its first delivery is slow, and no run should pay for it.
     });
+    return {family_.peer_name, family_.hard_inputs};
   }
 
   slot load(std::span<level const> levels) override {
-    return add([&](scratch& memory) { return family_.prepare(levels, memory); });
+    return add([this, chosen = std::vector(levels.begin(), levels.end())](
+                   scratch& memory) { return family_.prepare(chosen, memory); },
+               family_.has_prepare);
   }
-  slot load_peer() override { return add(family_.prepare_peer); }
-  std::string peer_name() override { return family_.peer_name; }
-  void unload() override { candidates_.clear(); }
 
-  accuracy check(slot at) override {
-    verdict result;
+  slot load_peer() override { return add(family_.prepare_peer, false); }
+
+  void unload() override {
+    candidates_.clear();
+    last_prepared_.reset();
+  }
+
+  accuracy check(slot at, int poison) override {
+    attributed([&] { launch_once(at, poison, stream_); });
+    return require_correct(at);
+  }
+
+  void check_order(slot at) override {
+    constexpr unsigned long long delay_ns = 2'000'000;
     attributed([&] {
-      launch_once(at);
-      result = judge_result(at);
+      auto const side = make_side_stream();
+      make_current(at);
+      check_cuda(cudaDeviceSynchronize(), "preparing the kernel");
+      between_samples::hold<<<1, 1, 0, side.get()>>>(delay_ns, nullptr);
+      launch_once(at, poisons[0], side.get());
     });
-    if (!result.damage.empty()) throw candidate_failure(outcome::wrong, result.damage, true);
-    if (!result.mistake.empty()) throw candidate_failure(outcome::wrong, result.mistake);
-    return result.error;
+    require_correct(
+        at, "on a busy stream, as if some of its work ignored the stream that it is given: ");
+  }
+
+  bool is_shared(bool thorough) override {
+    constexpr double seconds_between_looks = 0.2;
+    constexpr unsigned long long look_ns = 5'000'000;  // Over two of the driver's time slices.
+    if (!std::exchange(had_to_wait_, false) && !thorough &&
+        since_look_.seconds() < seconds_between_looks) {
+      return false;
+    }
+    unsigned long long lost_ns = 0;
+    attributed([&] {
+      auto const look = [&](unsigned long long* lost) {
+        between_samples::hold<<<1, 1>>>(look_ns, lost);
+      };
+      lost_ns = gather<unsigned long long>(1, look).front();
+    });
+    since_look_ = {};
+    return had_to_wait_ = lost_ns > look_ns / 10;
   }
 
   std::vector<double> time(std::span<slot const> turns) override {
+    constexpr double usual_wait_seconds = 0.001;
     std::vector<double> samples;
     attributed([&] {
+      stopwatch const watch;
       for (slot const at : turns) {
+        if (needs_preparing(at)) cold_timer::end_sample(stream_);
+        make_current(at);
         data_->restore_in_place(stream_);
         timer_->start_sample(stream_);
-        enqueue(at);
+        enqueue(at, stream_);
       }
-      samples = cold_timer::collect(turns.size());
+      cold_timer::end_sample(stream_);
+      double const seconds = watch.seconds();
+      samples = timer_->collect(turns.size());
+      had_to_wait_ |= seconds > timer_->busy_seconds() + usual_wait_seconds;
     });
     return samples;
   }
 
-  double sample(std::string const& objective, slot at) override {
-    cold_timer::stop_tracing();  // A worker serves one objective, and tracing would disturb it.
+  double sample(std::string const& name, slot at) override {
+    objective const& wanted = objectives_.at(name);
+    auto const restore = [&](cudaStream_t stream) { data_->restore_in_place(stream); };
     double value = 0;
-    attributed([&] { value = objectives_.at(objective)(candidates_[at].launch, stream_); });
-    return value;
+    attributed([&] {
+      timer_->trace(false);
+      if (wanted.additive && data_->updates_in_place() && !restoring_cost_) {
+        restoring_cost_ = wanted.sample(restore, stream_);
+      }
+      launch_once(at, poisons[0], stream_);
+      value = wanted.sample(
+          [&](cudaStream_t stream) {
+            restore(stream);
+            enqueue(at, stream);
+          },
+          stream_);
+      check_cuda(cudaDeviceSynchronize(), "running the kernel");
+    });
+    require_correct(at);
+    return value - restoring_cost_.value_or(0);
   }
 
   std::vector<sabotage> prove_check(slot at) override {
-    constexpr std::size_t tile = 64;
     std::vector<sabotage> trials;
-    auto const record = [&](std::string mistake) {
-      trials.push_back({std::move(mistake), !judge_result(at).mistake.empty()});
-    };
     attributed([&] {
-      for (auto const& entry : data_->all()) {
-        unsigned char* const start = entry.memory.data();
-        std::size_t const bytes = entry.spec.bytes();
-        if (entry.is_result()) {
-          std::size_t const tail = std::min(bytes, tile * entry.spec.element_bytes);
-          launch_once(at);
-          fill_bytes(start + bytes - tail, 0, tail);
-          record("zeros in the last tile of " + entry.spec.name);
-          fill_bytes(start, 0, bytes);
-          record("zeros in all of " + entry.spec.name);
-        } else if (entry.spec.type != element::i32) {  // Integers are offsets, not terms.
-          device_memory const saved(bytes);
-          copy_bytes(saved.get(), start, bytes);
-          fill_bytes(start, 0, bytes);
-          launch_once(at);
-          copy_bytes(start, saved.get(), bytes);
-          record("the input " + entry.spec.name + " dropped");
-        }
-      }
+      trials = sabotage_results(
+          *data_, [&] { launch_once(at, poisons[0], stream_); },
+          [&] { return !judge_result(at).mistake.empty(); });
     });
     return trials;
   }
@@ -129,11 +173,11 @@ class cuda_device final : public device {
   std::vector<host_tensor> dump(slot at) override {
     std::vector<host_tensor> copies;
     attributed([&] {
-      launch_once(at);
+      launch_once(at, poisons[0], stream_);
       for (auto const& entry : data_->all()) {
-        copies.push_back(download(entry.spec, entry.memory.data()));
+        copies.push_back(download(entry, entry.memory.data()));
         if (entry.spec.use != role::in_place) continue;
-        copies.push_back(download(entry.spec, entry.original.get()));
+        copies.push_back(download(entry, entry.original.get()));
         copies.back().name += ".before";
       }
     });
@@ -142,13 +186,15 @@ class cuda_device final : public device {
 
  private:
   struct candidate {
-    workspace memory;
-    launcher launch;
+    std::function<launcher(scratch&)> prepare;
+    bool may_share_state;  ///< Its `prepare` may fill what others' do, such as __constant__ memory.
+    std::optional<workspace> memory{};
+    launcher launch{};
   };
 
   /// Runs `work`, and turns a CUDA error into the outcome that it stands for.
   template <class Work>
-  static void attributed(Work work) {
+  void attributed(Work work) {
     try {
       work();
     } catch (cuda_error const& failure) {
@@ -157,33 +203,61 @@ class cuda_device final : public device {
         throw candidate_failure(outcome::crashed, failure.what(), true);
       }
       cudaGetLastError();
-      cold_timer::discard();
+      if (timer_) cold_timer::discard();
       bool const no_memory = failure.code == cudaErrorMemoryAllocation;
       throw candidate_failure(no_memory ? outcome::out_of_memory : outcome::not_launched,
                               failure.what());
     }
   }
 
-  template <class Prepare>
-  slot add(Prepare const& prepare) {
-    auto& added = candidates_.emplace_back();
-    attributed([&] { added.launch = prepare(added.memory); });
+  slot add(std::function<launcher(scratch&)> prepare, bool may_share_state) {
+    candidates_.push_back({std::move(prepare), may_share_state});
+    attributed([&] { make_current(candidates_.size() - 1); });
     return candidates_.size() - 1;
   }
 
-  void enqueue(slot at) {
-    candidates_[at].launch(stream_);
+  [[nodiscard]] bool needs_preparing(slot at) const {
+    return !candidates_[at].launch || (candidates_[at].may_share_state && last_prepared_ != at);
+  }
+
+  /// Every launch follows its own `prepare`, with no other's between them.
+  void make_current(slot at) {
+    if (!needs_preparing(at)) return;
+    candidate& entry = candidates_[at];
+    entry.launch = nullptr;
+    entry.launch = entry.prepare(entry.memory.emplace(data_->kind()));
+    if (!entry.may_share_state) return;
+    check_cuda(cudaDeviceSynchronize(), "preparing the kernel");
+    last_prepared_ = at;
+  }
+
+  void enqueue(slot at, cudaStream_t stream) {
+    candidates_[at].launch(stream);
     check_cuda(cudaGetLastError(), "launching the kernel");
   }
 
-  void launch_once(slot at) {
-    data_->reset_results();
-    candidates_[at].memory.poison();
-    enqueue(at);
+  void launch_once(slot at, int poison, cudaStream_t stream) {
+    make_current(at);
+    data_->reset_results(poison, stream);
+    candidates_[at].memory->poison(poison, stream);
+    enqueue(at, stream);
     check_cuda(cudaDeviceSynchronize(), "running the kernel");
   }
 
-  verdict judge_result(slot at) { return judge(*data_, candidates_[at].memory, family_.bounds); }
+  verdict judge_result(slot at) {
+    verdict result = judge(*data_, *candidates_[at].memory);
+    if (result.mistake.empty() && family_.compare) result.mistake = family_.compare();
+    data_->free_temporaries();
+    return result;
+  }
+
+  accuracy require_correct(slot at, std::string const& when = "") {
+    verdict result;
+    attributed([&] { result = judge_result(at); });
+    if (!result.damage.empty()) throw candidate_failure(outcome::wrong, when + result.damage, true);
+    if (!result.mistake.empty()) throw candidate_failure(outcome::wrong, when + result.mistake);
+    return result.error;
+  }
 
   std::map<std::string, binder> families_;
   objectives objectives_;
@@ -193,6 +267,10 @@ class cuda_device final : public device {
   std::unique_ptr<problem> data_;
   bound_family family_;
   std::deque<candidate> candidates_;
+  std::optional<slot> last_prepared_;
+  std::optional<double> restoring_cost_;
+  bool had_to_wait_ = false;
+  stopwatch since_look_;
 };
 
 }  // namespace tourney::detail

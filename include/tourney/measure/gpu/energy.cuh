@@ -4,10 +4,12 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <string>
 
 #include "tourney/family/variants.cuh"
+#include "tourney/measure/energy_window.hpp"
 #include "tourney/support/stopwatch.hpp"
 
 namespace tourney {
@@ -45,16 +47,69 @@ class energy_counter {
   void* board_ = nullptr;
 };
 
-/// Enough launches in one graph that the host is never what the GPU waits for.
-class launch_batch {
+/// A stream that runs launches in slices of some milliseconds, as `millijoules_per_slice` needs.
+class busy_board {
  public:
-  static constexpr int size = 20;
+  busy_board(launcher const& launch, cudaStream_t stream) : stream_(stream) {
+    constexpr double wanted_seconds = 0.005;
+    constexpr int most_in_a_graph = 20;  // Enough that the host is never what the GPU waits for.
+    auto const seconds_of = [&](auto const& work) {
+      stopwatch const watch;
+      work();
+      check_cuda(cudaStreamSynchronize(stream), "running the kernel");
+      return watch.seconds();
+    };
+    auto const fitting = [&](double seconds) {
+      return static_cast<int>(wanted_seconds / seconds) + 1;
+    };
+    slice_seconds = seconds_of([&] { launch(stream); });
+    in_graph_ = std::min(most_in_a_graph, fitting(slice_seconds));
+    capture(launch);
+    if (in_graph_ == 1) return;
+    enqueue_graphs(1);  // Its first launch is slow.
+    double const graph_seconds = seconds_of([&] { enqueue_graphs(3); }) / 4;
+    graphs_ = fitting(graph_seconds);
+    slice_seconds = graphs_ * graph_seconds;
+  }
 
-  launch_batch(launcher const& launch, cudaStream_t stream) : stream_(stream) {
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "capturing launches");
-    for (int at = 0; at < size; ++at) launch(stream);
+  [[nodiscard]] double launches_in_a_slice() const { return 1.0 * graphs_ * in_graph_; }
+  [[nodiscard]] double seconds() const { return watch_.seconds(); }
+
+  [[nodiscard]] static unsigned long long millijoules() {
+    static energy_counter const counter;
+    return counter.millijoules();
+  }
+
+  void enqueue_slice() {
+    enqueue_graphs(graphs_);
+    cudaEvent_t end = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&end, cudaEventDisableTiming), "making an event");
+    pending_.emplace_back(end, cudaEventDestroy);
+    check_cuda(cudaEventRecord(end, stream_), "recording an event");
+  }
+
+  long long finished_slices() {
+    for (; !pending_.empty(); pending_.pop_front(), ++finished_) {
+      auto const status = cudaEventQuery(pending_.front().get());
+      if (status == cudaErrorNotReady) break;
+      check_cuda(status, "running the kernel");
+    }
+    return finished_;
+  }
+
+  double slice_seconds = 0;
+
+ private:
+  void capture(launcher const& launch) {
+    check_cuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed), "capturing launches");
     cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamEndCapture(stream, &graph), "capturing launches");
+    try {
+      for (int at = 0; at < in_graph_; ++at) launch(stream_);
+    } catch (...) {
+      cudaStreamEndCapture(stream_, &graph);
+      throw;
+    }
+    check_cuda(cudaStreamEndCapture(stream_, &graph), "capturing launches");
     cudaGraphExec_t ready = nullptr;
     auto const status = cudaGraphInstantiate(&ready, graph);
     cudaGraphDestroy(graph);
@@ -62,22 +117,18 @@ class launch_batch {
     graph_.reset(ready);
   }
 
-  void enqueue(long long batches) const {
-    while (batches-- > 0) check_cuda(cudaGraphLaunch(graph_.get(), stream_), "launching a batch");
+  void enqueue_graphs(int count) const {
+    while (count-- > 0) check_cuda(cudaGraphLaunch(graph_.get(), stream_), "launching a graph");
   }
 
-  /// The seconds that this many batches take on an idle stream.
-  [[nodiscard]] double time(long long batches) const {
-    stopwatch const watch;
-    enqueue(batches);
-    check_cuda(cudaStreamSynchronize(stream_), "running a batch");
-    return watch.seconds();
-  }
-
- private:
   cudaStream_t stream_;
+  int in_graph_ = 1;
+  int graphs_ = 1;
   std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> graph_{nullptr,
                                                                            cudaGraphExecDestroy};
+  std::deque<std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>> pending_;
+  long long finished_ = 0;
+  stopwatch watch_;
 };
 
 }  // namespace detail
@@ -87,34 +138,13 @@ struct energy {
   static constexpr char const* name = "energy";
   static constexpr char const* unit = "uJ";
 
-  static double sample(launcher const& launch, cudaStream_t stream) {
-    constexpr double slice_seconds = 0.005;
-    constexpr double window_seconds = 0.25;
-    constexpr double patience_seconds = 3;
-    static detail::energy_counter const counter;
-    detail::launch_batch const batch(launch, stream);
-    batch.enqueue(1);
-    long long const slice = 1 + static_cast<long long>(slice_seconds * 5 / batch.time(4));
+  static constexpr bool additive = true;
 
-    // The counter moves in steps, a tenth of a second apart, so a window starts and ends on one.
-    // The GPU is kept busy while the counter is read.
-    detail::stopwatch const watch;
-    long long batches = 0;
-    auto const run_until_step_after = [&](double seconds) {
-      for (auto last = counter.millijoules(); watch.seconds() < patience_seconds;) {
-        batch.enqueue(slice);
-        auto const now = counter.millijoules();
-        check_cuda(cudaStreamSynchronize(stream), "running a batch");
-        batches += slice;
-        if (std::exchange(last, now) != now && watch.seconds() >= seconds) return now;
-      }
-      throw error("the GPU's energy counter does not move");
-    };
-    auto const before = run_until_step_after(0.05);
-    batches = 0;
-    auto const after = run_until_step_after(watch.seconds() + window_seconds);
-    return 1000.0 * static_cast<double>(after - before) /
-           double(batches * detail::launch_batch::size);
+  static double sample(launcher const& launch, cudaStream_t stream) {
+    static_cast<void>(detail::busy_board::millijoules());  // Loading NVML takes a while.
+    detail::busy_board board(launch, stream);
+    return 1000 * detail::millijoules_per_slice(board, board.slice_seconds) /
+           board.launches_in_a_slice();
   }
 };
 

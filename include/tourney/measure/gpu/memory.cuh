@@ -7,11 +7,9 @@
 #include <string>
 
 #include "tourney/family/launch.cuh"
+#include "tourney/measure/device.hpp"
 
 namespace tourney::detail {
-
-/// NaN in every floating-point type that a tensor may hold.
-inline constexpr int poison_byte = 0xff;
 
 /// Device memory from the stream-ordered pool, so that a candidate's workspace costs microseconds.
 class device_memory {
@@ -37,8 +35,8 @@ class device_memory {
   std::unique_ptr<unsigned char, release> start_;
 };
 
-inline void fill_bytes(void* start, int byte, std::size_t count) {
-  check_cuda(cudaMemsetAsync(start, byte, count), "filling memory");
+inline void fill_bytes(void* start, int byte, std::size_t count, cudaStream_t stream = nullptr) {
+  check_cuda(cudaMemsetAsync(start, byte, count, stream), "filling memory");
 }
 
 inline void copy_bytes(void* to, void const* from, std::size_t count) {
@@ -50,15 +48,23 @@ class guarded_memory {
  public:
   static constexpr std::size_t guard_bytes = 16384;
 
-  explicit guarded_memory(std::size_t bytes) : bytes_(bytes), memory_(bytes + 2 * guard_bytes) {
-    fill_bytes(memory_.get(), poison_byte, bytes + 2 * guard_bytes);
+  guarded_memory(std::size_t bytes, input_set const& kind)
+      : bytes_(bytes),
+        margin_(kind.guarded ? guard_bytes : 0),
+        poison_(kind.guard_poison),
+        memory_(bytes + 2 * margin_) {
+    fill_bytes(memory_.get(), poison_, bytes + 2 * margin_);
   }
 
-  [[nodiscard]] unsigned char* data() const { return memory_.get() + guard_bytes; }
+  [[nodiscard]] unsigned char* data() const { return memory_.get() + margin_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool has_guards() const { return margin_ > 0; }
+  [[nodiscard]] int poison() const { return poison_; }
 
  private:
   std::size_t bytes_;
+  std::size_t margin_;
+  int poison_;
   device_memory memory_;
 };
 

@@ -1,0 +1,120 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <optional>
+#include <string>
+
+#include "tourney/measure/messages.hpp"
+#include "tourney/search/run.hpp"
+#include "tourney/support/child_process.hpp"
+
+namespace tourney::detail {
+
+struct worker_options {
+  child_options program;
+  std::string objective = time_objective;
+  double candidate_seconds = 10;
+  double open_seconds = 300;
+  bool sanitize = false;
+};
+
+/// One worker process at a time. It is replaced whenever a candidate hangs, faults or spoils it.
+class worker_link {
+ public:
+  explicit worker_link(worker_options options) : options_(std::move(options)) {}
+
+  [[nodiscard]] worker_options const& options() const { return options_; }
+  [[nodiscard]] opened_workload const& opened() const { return opened_; }
+
+  /// The position among the last request's configs that the worker last named; -1 if none.
+  [[nodiscard]] int last_worked_on() const { return working_on_; }
+
+  [[nodiscard]] worker_request request(std::string verb, std::string text = "") const {
+    return {std::move(verb),
+            std::move(text),
+            {},
+            options_.objective,
+            {},
+            inputs_,
+            1,
+            options_.candidate_seconds / 2};
+  }
+
+  /// A failure here is the workload's, and so no `candidate_failure`.
+  void open(workload const& subject, input_set const& kind = {}) {
+    if (open_id_ == subject.id && inputs_ == kind) return;
+    open_id_.clear();
+    inputs_ = kind;
+    try {
+      opened_ = decode<opened_workload>(call(request("open", subject.id), options_.open_seconds));
+    } catch (candidate_failure const& cause) {
+      throw cannot_open(cause.status,
+                        fmt::format("cannot set up {}: {}", subject.id, cause.what()));
+    }
+    open_id_ = subject.id;
+  }
+
+  /// About configs of the open workload.
+  template <class Answer>
+  Answer ask(worker_request asked, search_space const& space, std::span<config const> ids,
+             double seconds) {
+    for (config const id : ids)
+      asked.configs.emplace_back(space.levels(id).begin(), space.levels(id).end());
+    return decode<Answer>(call(asked, seconds));
+  }
+
+  /// `seconds` is how long the worker may stay silent.
+  json call(worker_request const& asked, double seconds) {
+    if (!worker_) worker_.emplace(options_.program);
+    worker_->link().send(to_text(encode(asked)));
+    working_on_ = -1;
+    auto reply = receive(seconds);
+    for (; reply.working_on; reply = receive(seconds)) working_on_ = *reply.working_on;
+    if (reply.gpu_is_shared) {
+      throw campaign_stopped(
+          "another process keeps the GPU busy, so no time taken now would be right, and none was "
+          "kept. Run the same command once it is free, or choose a GPU with CUDA_VISIBLE_DEVICES");
+    }
+    if (!reply.failure) return std::move(reply.answer);
+    if (reply.spoiled) dismiss();
+    throw candidate_failure(reply.failure->status, reply.failure->message);
+  }
+
+  /// Lets the worker end by itself for this long, then kills it.
+  child_end dismiss(double seconds = 0) {
+    if (!worker_) return {};
+    if (seconds > 0) worker_->link() = channel();
+    worker_->wait(seconds);
+    child_end const end = worker_->stop();
+    worker_.reset();
+    open_id_.clear();
+    return end;
+  }
+
+  struct cannot_open : error {
+    cannot_open(outcome cause, std::string const& message) : error(message), status(cause) {}
+    outcome status;
+  };
+
+ private:
+  worker_reply receive(double seconds) {
+    auto const line = worker_->link().receive(seconds);
+    if (!line && !worker_->link().closed()) {
+      dismiss();
+      throw candidate_failure(outcome::timed_out, fmt::format("no result within {} s", seconds));
+    }
+    json const answer = json::parse(line.value_or(""), nullptr, false);
+    if (answer.is_object()) return decode<worker_reply>(answer);
+    throw candidate_failure(outcome::crashed, "the worker " + dismiss().text());
+  }
+
+  worker_options options_;
+  std::optional<child_process> worker_;
+  std::string open_id_;
+  input_set inputs_;
+  opened_workload opened_;
+  int working_on_ = -1;
+};
+
+}  // namespace tourney::detail
