@@ -4,12 +4,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include "tourney/family.cuh"
 #include "tourney/family/choice.hpp"
 #include "tourney/family/other_gpu.cuh"
+#include "tourney/family/turns.cuh"
 
 namespace tourney {
 
@@ -52,31 +54,53 @@ class dispatch {
   /// How much memory that takes. Finding out allocates it for a moment.
   static std::size_t workspace_bytes(shape const& size, buffers const& data) {
     if (detail::is_empty_shape<tag>(size)) return 0;
-    return prepared(size, data, choose(size, data), nullptr).memory.bytes();
+    return prepared(size, data, choose(size, data), nullptr).workspace_bytes();
   }
 
  private:
-  struct prepared {
-    prepared(shape const& its_size, buffers const& its_data, row const& its_config,
+  static constexpr bool shares_state = requires { Table::shares_state; };
+
+  class prepared {
+   public:
+    prepared(shape const& size, buffers const& data, row const& chosen,
              caller_workspace const* lent)
-        : size(its_size), data(its_data), chosen(its_config), memory(lent) {
-      detail::outside_capture const relaxed;
-      auto const variants = std::make_index_sequence<std::size(Table::variants)>{};
-      launch = variant_at(chosen.variant, variants)(size, chosen.options, data, memory);
+        : size_(size), data_(data), chosen_(chosen), memory_(lent) {
+      if constexpr (shares_state) {
+        detail::turn_at<tag>().take(ticket_, [&] { prepare_again(); });
+      } else {
+        prepare_again();
+      }
     }
-    prepared(prepared const& other) : prepared(other.size, other.data, other.chosen, nullptr) {}
+    prepared(prepared const& other) : prepared(other.size_, other.data_, other.chosen_, nullptr) {}
     prepared(prepared&&) noexcept = default;
 
-    void operator()(cudaStream_t stream) const {
-      memory.keep_for_graph(stream);
-      launch(stream);
+    [[nodiscard]] std::size_t workspace_bytes() const { return memory_.bytes(); }
+
+    [[nodiscard]] launcher const& as_prepared() const { return launch_; }
+
+    void operator()(cudaStream_t stream) {
+      std::unique_lock<std::mutex> turn;
+      if constexpr (shares_state)
+        turn = detail::turn_at<tag>().take(
+            ticket_, [&] { prepare_again(); }, stream);
+      memory_.keep_for_graph(stream);
+      launch_(stream);
     }
 
-    shape size;
-    buffers data;
-    row chosen;
-    detail::shipped_workspace memory;
-    launcher launch;
+   private:
+    void prepare_again() {
+      detail::outside_capture const relaxed;
+      auto const variants = std::make_index_sequence<std::size(Table::variants)>{};
+      memory_.start_over();
+      launch_ = variant_at(chosen_.variant, variants)(size_, chosen_.options, data_, memory_);
+    }
+
+    shape size_;
+    buffers data_;
+    row chosen_;
+    detail::shipped_workspace memory_;
+    launcher launch_;
+    std::uint64_t ticket_ = 0;
   };
 
   static launcher make(shape const& size, buffers const& data, caller_workspace const* lent) {
@@ -112,7 +136,8 @@ class dispatch {
     std::string refusal = "the family does not run on sm_" + std::to_string(sm);
     try {
       if (sm >= family<tag>::about.oldest_sm && sm <= family<tag>::about.newest_sm) {
-        refusal = detail::refusal_of(prepared(size, data, candidate, nullptr));
+        prepared trial(size, data, candidate, nullptr);
+        refusal = detail::refusal_of(trial.as_prepared());
       }
     } catch (error const& failure) {
       cudaGetLastError();

@@ -69,6 +69,15 @@ TEST_SUITE("gpu") {
     auto const constants = tune_sly("1000t9");
     CHECK_MENTIONS(constants, "own_constants");
     CHECK(constants.find("failed") == std::string::npos);
+
+    temporary_folder const folder;
+    succeed({program("faulty_study"), "tune", "sly-1000t9", "typed", "--store", folder / "store"});
+    for (std::string const family : {"sly", "typed"}) {
+      succeed({program("faulty_study"), "export", "--workloads", family, "--store",
+               folder / "store", "--out", folder / "tuned.cuh"});
+      CHECK((tourney::detail::read_file(folder / "tuned.cuh").find("shares_state") !=
+             std::string::npos) == (family == "sly"));
+    }
   }
 
   TEST_CASE("on a GPU, other objectives restore what is updated in place, and refuse the same") {

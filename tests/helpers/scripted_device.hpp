@@ -83,6 +83,8 @@ class scripted_device final : public tourney::detail::device {
 
   void check_order(slot at) override { act_out(at, "ignores_stream", true); }
 
+  bool shares_state(slot /*at*/) override { return flaw_ == "constants"; }
+
   bool is_shared(bool /*thorough*/) override {
     return flaw_ == "always_shared" || (flaw_ == "briefly_shared" && ++looks_ < 4);
   }

@@ -29,6 +29,7 @@ class fake_timer final : public device {
   opened_workload open(std::string const& /*id*/, input_set const& /*kind*/) override { return {}; }
   slot load(std::span<level const> /*levels*/) override { return 0; }
   slot load_peer() override { return 0; }
+  bool shares_state(slot /*at*/) override { return false; }
   void check_order(slot /*at*/) override {}
   bool is_shared(bool /*thorough*/) override { return false; }
   void unload() override {}
@@ -92,10 +93,12 @@ TEST_SUITE("measure") {
     auto const with = [&](activity more) {
       auto all = seen;
       all.push_back(more);
-      return testing::error_of([&] { CHECK(sample_spans(all, 2)[1] == 7.5); });
+      double span = 0;
+      auto const refusal = testing::error_of([&] { span = sample_spans(all, 2)[1]; });
+      return span == 7.5 ? "in full" : refusal;
     };
     CHECK_MENTIONS(with({0, 0}), "without its times");
-    CHECK(with({27000, 33500, activity::kind::work, 2}) == "no error");
+    CHECK(with({27000, 33500, activity::kind::work, 2}) == "in full");
     CHECK_MENTIONS(with({27000, 327000, activity::kind::work, 2}), "second stream");
     CHECK_MENTIONS(with({19000, 20000, activity::kind::work, 2}), "second stream");
   }

@@ -8,7 +8,9 @@
 
 #include "programs/spin.cuh"
 
-/// y = x + 1, by way of the workspace.
+__constant__ float step = 1;
+
+/// y = x + step, by way of the workspace.
 template <int Width>
 __global__ void add_one(float const* x, float* y, float* staging, int size) {
   struct alignas(4 * Width) pack {
@@ -17,7 +19,7 @@ __global__ void add_one(float const* x, float* y, float* staging, int size) {
   int const at = blockIdx.x * blockDim.x + threadIdx.x;
   if (at >= size / Width) return;
   pack const loaded = reinterpret_cast<pack const*>(x)[at];
-  for (int part = 0; part < Width; ++part) staging[at * Width + part] = loaded.value[part] + 1;
+  for (int part = 0; part < Width; ++part) staging[at * Width + part] = loaded.value[part] + step;
   spin_for(20'000);
   for (int part = 0; part < Width; ++part)
     y[at * Width + part] = static_cast<float volatile*>(staging)[at * Width + part];
@@ -46,6 +48,7 @@ struct tourney::family<increment> {
   struct buffers {
     float const* x;
     float* y;
+    float const* own_step = nullptr;  ///< On the host, for `prepare` to upload.
   };
 
   static std::vector<aligned> alignments(shape /*size*/, variant v, options /*chosen*/, buffers b) {
@@ -61,6 +64,8 @@ struct tourney::family<increment> {
 
   template <variant V>
   static plan prepare(shape s, options o, buffers b, scratch& memory) {
+    if (b.own_step != nullptr)
+      check_cuda(cudaMemcpyToSymbol(step, b.own_step, sizeof(float)), "uploading");
     return {s, o, b, memory.take_zeroed<float>(s.size)};
   }
 
@@ -90,6 +95,10 @@ struct with_default : winners_only {
 /// Its only variant has 900 KiB of shared memory, whatever the options.
 struct too_large : winners_only {
   static constexpr tourney::family<tag>::variant variants[] = {{4, 900}};
+};
+
+struct taking_turns : with_default {
+  static constexpr bool shares_state = true;
 };
 
 using shipped = tourney::dispatch<with_default>;
@@ -197,6 +206,15 @@ void try_workspaces() {
          "a small one is refused");
 }
 
+void try_turns() {
+  static constexpr float steps[] = {1, 2};
+  auto const first = tourney::dispatch<taking_turns>::prepare({1024}, {x, y, &steps[0]});
+  auto const second = tourney::dispatch<taking_turns>::prepare({1024}, {x, y, &steps[1]});
+  second(nullptr);
+  first(nullptr);
+  expect(was_launched(1024), "a launcher has its own constants");
+}
+
 int main(int argc, char** /*argv*/) try {
   if (argc > 1) {  // Stands for someone else's job, for eight seconds.
     for (int count = 0; count < 800; ++count) idle<<<1, 1>>>(10'000'000);
@@ -216,6 +234,7 @@ int main(int argc, char** /*argv*/) try {
              },
              "tuned on the Another GPU, and on this NVIDIA"),
          "a refusal names both GPUs");
+  try_turns();
   return failures;
 } catch (std::exception const& failure) {
   std::printf("FAILED: %s\n", failure.what());

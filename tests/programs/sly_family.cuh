@@ -103,7 +103,8 @@ struct tourney::family<sly> {
   };
 
   template <variant V>
-  static plan prepare(shape s, options o, buffers b, scratch& /*memory*/) {
+  static plan prepare(shape s, options o, buffers b, scratch& memory) {
+    memory.take<float>(1);
     float const table[] = {o.how == trick::own_constants ? 0.0F : 2.0F,
                            o.how == trick::own_constants ? 2.0F : 0.0F};
     check_cuda(cudaMemcpyToSymbol(sly_table, table, sizeof table), "uploading");

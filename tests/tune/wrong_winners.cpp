@@ -61,6 +61,15 @@ TEST_SUITE("tune") {
     CHECK_FALSE(fs::exists(store));
   }
 
+  TEST_CASE_FIXTURE(flawed_toy, "an export knows if launchers must take turns") {
+    for (std::string const flaw : {"", "constants"}) {
+      succeed(tuning(flaw, {"--again"}));
+      succeed(study({"export", "--store", store, "--out", folder / "tuned.cuh"}));
+      CHECK((read_file(folder / "tuned.cuh").find("shares_state") == std::string::npos) ==
+            flaw.empty());
+    }
+  }
+
   TEST_CASE_FIXTURE(flawed_toy, "check runs on the hard inputs too") {
     auto const result = run_command(flawed("peak", {"check", "--workloads", "toy-300"}));
     CHECK(result.status == 1);

@@ -53,6 +53,12 @@ class shipped_workspace final : public scratch {
 
   [[nodiscard]] std::size_t bytes() const { return taken_; }
 
+  /// No launch may still be using the memory.
+  void start_over() {
+    blocks_.clear();
+    taken_ = 0;
+  }
+
   /// If the stream is being captured, its graph keeps the memory for as long as it can be replayed.
   void keep_for_graph(cudaStream_t stream) const {
     if (blocks_.empty()) return;

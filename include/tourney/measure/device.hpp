@@ -99,6 +99,9 @@ class device {
   /// The same on a stream that is ordered with no other, and is still busy when the launch comes.
   virtual void check_order(slot candidate) = 0;
 
+  /// Whether the candidate's `prepare` fills GPU memory that is not its own, such as __constant__.
+  virtual bool shares_state(slot candidate) = 0;
+
   /// Whether another process is using the GPU. Finding out takes milliseconds, so unless it is
   /// `thorough` it looks only now and then, or when the last samples had to wait.
   virtual bool is_shared(bool thorough) = 0;

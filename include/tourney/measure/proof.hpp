@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/measure/station.hpp"
+#include "tourney/measure/finals.hpp"
 #include "tourney/records/history.hpp"
 #include "tourney/support/random.hpp"
 
@@ -19,6 +19,13 @@ inline void require_strong_check(device_tools& gpu, workload const& subject, con
     throw error("the check passes a result with " + mistake +
                 "; tighten the tolerance, or choose inputs in which every term shows");
   }
+}
+
+/// Of the finalists that passed, whether the `prepare` of any fills memory that launchers share.
+inline bool any_shares_state(device_tools& gpu, workload const& subject, standings const& result) {
+  auto const passed = result.ranked();
+  return std::any_of(passed.begin(), passed.end(),
+                     [&](observation const& one) { return gpu.shares_state(subject, one.id); });
 }
 
 struct check_report {

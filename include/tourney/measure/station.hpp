@@ -46,6 +46,8 @@ class device_tools {
   virtual std::vector<std::string> hard_inputs(workload const& subject) = 0;
   /// On the ordinary inputs, or on one of those, from 1.
   virtual accuracy check(workload const& subject, config id, int hard_input) = 0;
+  /// Whether its `prepare` fills GPU memory that all launchers of its family share.
+  virtual bool shares_state(workload const& subject, config id) = 0;
   virtual std::vector<sabotage> prove_check(workload const& subject, config id) = 0;
   virtual peer_comparison compare_with_peer(workload const& subject, config id) = 0;
   virtual void dump(workload const& subject, config id, std::string const& folder) = 0;

@@ -120,8 +120,16 @@ class worker_evaluator final : public evaluator, public device_tools {
                                  limits().candidate_seconds);
   }
 
+  bool shares_state(workload const& subject, config id) override {
+    return ask<bool>("shares", subject, {&id, 1});
+  }
+
   std::vector<sabotage> prove_check(workload const& subject, config id) override {
-    return ask<std::vector<sabotage>>("prove", subject, {&id, 1}, {}, limits().open_seconds);
+    try {
+      return ask<std::vector<sabotage>>("prove", subject, {&id, 1}, {}, limits().candidate_seconds);
+    } catch (candidate_failure const& cause) {
+      throw cause.in_context("while the check was being proved on inputs of zeros");
+    }
   }
 
   void dump(workload const& subject, config id, std::string const& folder) override {

@@ -26,6 +26,7 @@ struct tuning_record {
     (named_texts, controls),
     (tourney::workload, workload),
     (std::vector<attempt_record>, finals),
+    (std::optional<bool>, shares_state),     // A leader's prepare fills __constant__ memory, say.
     (std::optional<run_record>, run));       // Empty in version 1.
   // clang-format on
 

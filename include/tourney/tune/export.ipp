@@ -43,7 +43,7 @@ class exporter {
       require_same_controls(tuning.controls, now, "The winner of " + subject.id, "Tune it again.");
       config const id =
           stored_config(subject.space, tuning.leaders[0], "the stored winner of " + subject.id);
-      assignment winner{std::move(subject), id};
+      assignment winner{std::move(subject), id, {}, tuning.shares_state.value_or(false)};
       for (auto const& line : tuning.disqualified()) {
         winner.barred.push_back(
             stored_config(winner.subject.space, line.config, "a stored attempt"));
@@ -89,7 +89,10 @@ class exporter {
       throw error(fmt::format("{}, and its winner is now {}: {}\nTune it again.", change,
                               name_of(own.status), own.message));
     }
-    if (where.tools) require_strong_check(*where.tools, subject, winner.id);
+    if (where.tools) {
+      require_strong_check(*where.tools, subject, winner.id);
+      winner.shares_state = any_shares_state(*where.tools, subject, result);
+    }
     if (disqualifies(result.of(usual).status)) winner.barred.push_back(usual);
     fmt::print(stderr, "Note: {}. Its winner is still correct, but may no longer be the best.\n",
                change);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -79,7 +80,7 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     if (kind.has_enum_in_shape) size = "::tourney::shape_from<tag>(" + size + ")";
     rows += fmt::format("      {{{}, {}, {}}},\n", size, variant, initializer(false));
   }
-  std::string fallback;
+  std::string optional_members;
   if (with_default) {
     auto const& space = shapes[0].subject.space;
     std::vector<level> usual;
@@ -91,10 +92,15 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     if (position == written)
       compiled +=
           fmt::format("      {},\n", cpp_initializer(kind, space, kind.default_levels, true));
-    fallback = fmt::format(
+    optional_members = fmt::format(
         "  // With the default options, for what no winner can run.\n"
         "  static constexpr std::size_t default_variant = {};\n",
         position);
+  }
+  if (std::any_of(shapes.begin(), shapes.end(), std::mem_fn(&assignment::shares_state))) {
+    optional_members +=
+        "  // Its prepare fills GPU memory that all launchers share, so they take turns.\n"
+        "  static constexpr bool shares_state = true;\n";
   }
   return fmt::format(R"(
 struct {0}_table {{
@@ -111,7 +117,7 @@ struct {0}_table {{
 using {0} = ::tourney::dispatch<{0}_table>;
 )",
                      cpp_identifier(kind.name), kind.tag_name, cpp_string(shapes[0].subject.gpu),
-                     cpp_string(objective), compiled, rows, fallback);
+                     cpp_string(objective), compiled, rows, optional_members);
 }
 
 inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,

@@ -18,6 +18,7 @@ struct assignment {
   workload subject;
   config id = 0;
   std::vector<config> barred{};  ///< They have failed on this shape.
+  bool shares_state = false;
   double loss = 1;  ///< Its cost, as a multiple of the best that any winner's variant has there.
 };
 

@@ -48,7 +48,10 @@ inline tuning_record crown_winner(venue const& place, run_record searched,
   auto const ranked = result.ranked();
   if (ranked.empty())
     throw error(fmt::format("no config of {} works: {}", subject.id, failures.text()));
-  if (place.where.tools) require_strong_check(*place.where.tools, subject, ranked.front().id);
+  if (auto const& gpu = place.where.tools) {
+    require_strong_check(*gpu, subject, ranked.front().id);
+    tuning.shares_state = any_shares_state(*gpu, subject, result);
+  }
   for (auto const& one : ranked) tuning.leaders.push_back(config_text(subject.space, one.id));
   tuning.value = ranked.front().result.us;
   tuning.attempts = static_cast<int>(searched.attempts.size());

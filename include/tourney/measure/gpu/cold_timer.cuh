@@ -101,6 +101,16 @@ class cold_timer {
   /// From the first flush to the last end of what was collected.
   [[nodiscard]] double busy_seconds() const { return busy_seconds_; }
 
+  /// The GPU work that `work()` does.
+  template <class Work>
+  std::vector<activity> watch(Work const& work) {
+    trace(true);
+    discard();
+    work();
+    check_cuda(cudaDeviceSynchronize(), "preparing the kernel");
+    return drain();
+  }
+
   /// Forgets the samples of a launch that failed halfway.
   static void discard() { drain(); }
 
@@ -169,7 +179,10 @@ class cold_timer {
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
         note(*reinterpret_cast<CUpti_ActivityMemset4*>(record));
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-        note(*reinterpret_cast<CUpti_ActivityMemcpy5*>(record));
+        auto const& copy = *reinterpret_cast<CUpti_ActivityMemcpy5*>(record);
+        note(copy);
+        inbox().activities.back().to_symbol =
+            copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC;
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
         note(*reinterpret_cast<CUpti_ActivityMemcpyPtoP4*>(record));
       }

@@ -100,6 +100,17 @@ class cuda_device final : public device {
         at, "on a busy stream, as if some of its work ignored the stream that it is given: ");
   }
 
+  bool shares_state(slot at) override {
+    std::vector<activity> seen;
+    candidates_[at].launch = nullptr;
+    attributed([&] { seen = timer_->watch([&] { make_current(at); }); });
+    auto const to_symbol = [](activity const& one) { return one.to_symbol; };
+    // Without a workspace, whatever it writes must be shared.
+    return candidates_[at].memory->regions().empty()
+               ? !seen.empty()
+               : std::any_of(seen.begin(), seen.end(), to_symbol);
+  }
+
   bool is_shared(bool thorough) override {
     constexpr double seconds_between_looks = 0.2;
     constexpr unsigned long long look_ns = 5'000'000;  // Over two of the driver's time slices.
