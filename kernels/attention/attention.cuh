@@ -27,7 +27,8 @@ struct tourney::family<attention> : attention_kernel::problem<__half> {
       knob<&options::key_splits, 1, 2, 3, 4>{"warpgroups that divide the keys for one query tile"},
       knob<&options::stages, 2, 3, 4>{"tiles of K and V in shared memory, for each key split"},
       knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
-      rule{"head_size is a multiple of 8 up to 64, and batch * heads < 65536",
+      rule{"head_size is a multiple of 8 up to 64, batch * heads < 65536, length <= 2^30, and "
+           "batch * heads * length < 2^35",
            [](shape s) { return fits(s); }},
       rule{"tile_keys * (3/4, or 5/4 with lookahead) + 4 * tensor_sums + 16 * q_in_registers <= "
            "182, 102 or 54 registers for 2, 3 or 4 warpgroups",
@@ -38,10 +39,4 @@ struct tourney::family<attention> : attention_kernel::problem<__half> {
       rule{"warpgroups * (18432 + 8192 / key_splits) + key_splits * stages * tile_keys * 256 + "
            "2048 * tensor_sums <= 231424 bytes",
            [](variant v, options o) { return fits_shared(v, o); }}};
-
-  static buffers declare(shape s, tensors& make) {
-    std::vector const extents{s.batch, s.heads, s.length, s.head_size};
-    return {make.input<__half>("q", extents), make.input<__half>("k", extents),
-            make.input<__half>("v", extents), make.output<__half>("out", extents)};
-  }
 };

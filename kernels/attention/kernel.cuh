@@ -7,14 +7,17 @@
 // Q·Kᵀ by wgmma, turns them into weights in registers, and adds weights·V to its output by wgmma.
 //
 // At this head size the softmax takes as long as the products, so it does as little as it can.
-// Weights are relative to a reference score that moves only when a weight would overflow: the
-// usual tile needs no row maximum, no shuffle and no rescaling.
+// Weights are relative to a reference score that moves only when a tile's weights would overflow
+// or fade, so the usual tile needs no row maximum, no shuffle and no rescaling. The reference moves
+// down as well as up: the keys that follow a peak are too light for a weight's type, but together
+// they can outweigh it. Totals made before a move are carried on in fp32.
 
 #include <cmath>
 #include <cstdint>
 #include <tourney/family.cuh>
 #include <type_traits>
 
+#include "kernels/common/exp2.cuh"
 #include "kernels/hopper/cluster.cuh"
 #include "kernels/hopper/fragments.cuh"
 #include "kernels/hopper/ring.cuh"
@@ -26,6 +29,7 @@ TOURNEY_EMBED_SOURCE(attention_source);
 
 namespace attention_kernel {
 
+using common::fast_exp2;
 using fp16 = __half;
 using fp8 = __nv_fp8_e4m3;
 
@@ -124,7 +128,7 @@ struct arguments {
   void* out;
   int length;
   int head_size;
-  float log2_scale;  ///< log₂(e) ÷ √D
+  float scale;  ///< From a score to an exponent: unit · log₂(e) ÷ √D
   options chosen;
   shared_layout layout;
   int groups;       ///< warpgroups ÷ key_splits
@@ -148,12 +152,18 @@ struct tiling {
   static constexpr int panel = panel_keys(V);
   static constexpr int panel_bytes = (tile_width + 8) * panel;
 
-  // A score becomes an exponent x, and its weight is 2^(x / unit) times a constant. A row's
-  // reference score has x = anchor, and no x may pass the ceiling.
+  // A score becomes an exponent x, and its weight is 2^(x / unit) times a constant. Four threads
+  // share a row of a tile, and each has a highest x, its peak. No peak may pass the ceiling, and
+  // those under the floor are faint. A move puts the highest of the four at the anchor, or as much
+  // higher as brings the lowest up to the footing.
   static constexpr bool linear = is_fp8 && V.linear_exp2;
   static constexpr float unit = linear ? 8 * 0x1p-24F : 1;
-  static constexpr float anchor = (linear ? 12.75F : is_fp8 ? 6 : 0) * unit;
-  static constexpr float ceiling = (linear ? 15.75F : is_fp8 ? 8.75F : 7) * unit;
+  static constexpr float ceiling = (linear ? 15.75F : is_fp8 ? 8.8F : 7) * unit;
+  static constexpr float anchor = (linear ? 11.75F : is_fp8 ? 5 : 0) * unit;
+  static constexpr float footing = (linear ? 10 : is_fp8 ? 3 : -8) * unit;
+  static constexpr float floor = (linear ? 8 : is_fp8 ? 1 : -12) * unit;
+  /// How far the reference may sink below its highest. Keys that are further down add nothing.
+  static constexpr float deepest = 64 * unit;
 
   using scores = float[keys / 2];
   using weights = std::uint32_t[value_steps][4];
@@ -165,12 +175,6 @@ __device__ __forceinline__ T* shared_at(int offset) {
 }
 
 // ---- Softmax -----------------------------------------------------------------------------------
-
-__device__ __forceinline__ float exp2_fast(float x) {
-  float power;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
-  return power;
-}
 
 __device__ __forceinline__ __half2 as_halves(std::uint32_t word) {
   return reinterpret_cast<__half2&>(word);
@@ -195,11 +199,22 @@ __device__ __forceinline__ std::uint32_t exp2_polynomial(float low, float high) 
 
 /// Rounds two exponents to whole multiples of 2^-24, none below zero. An e4m3 byte grows by 8 with
 /// each doubling, so such a number, read as e4m3, is 2^x interpolated between powers of two
-/// (Schraudolph, 1999). That is within 3%, where rounding to e4m3 is within 6%.
+/// (Schraudolph, 1999). That holds only for e4m3's normal numbers: see `bend_subnormals`.
 __device__ __forceinline__ std::uint32_t exp2_linear(float low, float high) {
   std::uint32_t subnormals;
   asm("cvt.rn.relu.f16x2.f32 %0, %1, %2;" : "=r"(subnormals) : "f"(high), "f"(low));
   return subnormals;
+}
+
+/// Below a byte of 8, e4m3 is linear, and `exp2_linear` would lose the last four doublings of its
+/// range. This makes such exponents into the bytes that they should have.
+template <class Tiling>
+__device__ __forceinline__ void bend_subnormals(typename Tiling::scores& exponents) {
+  constexpr float excess = 0.0575F;  // log₂ of the mean of an interpolated power over a true one.
+#pragma unroll
+  for (float& x : exponents) {
+    if (x < Tiling::unit) x = Tiling::unit * fast_exp2(fmaf(x, 1 / Tiling::unit, excess - 1));
+  }
 }
 
 __device__ __forceinline__ std::uint32_t pack_fp8(float low, float high) {
@@ -219,12 +234,12 @@ __device__ __forceinline__ void exponentiate(typename Tiling::weights& weights,
     if constexpr (Tiling::linear) {
       word = __byte_perm(exp2_linear(x[0], x[1]), exp2_linear(x[4], x[5]), 0x6420);
     } else if constexpr (Tiling::is_fp8) {
-      word = pack_fp8(exp2_fast(x[0]), exp2_fast(x[1])) | pack_fp8(exp2_fast(x[4]), exp2_fast(x[5]))
+      word = pack_fp8(fast_exp2(x[0]), fast_exp2(x[1])) | pack_fp8(fast_exp2(x[4]), fast_exp2(x[5]))
                                                               << 16;
     } else if ((at + at / 8) * eighths % 8 < eighths) {
       word = exp2_polynomial(x[0], x[1]);
     } else {
-      word = hopper::pack<fp16>(exp2_fast(x[0]), exp2_fast(x[1]));
+      word = hopper::pack<fp16>(fast_exp2(x[0]), fast_exp2(x[1]));
     }
   }
 }
@@ -243,6 +258,32 @@ __device__ __forceinline__ __half2 add_weights(std::uint32_t const (*weights)[4]
 /// Which of a thread's two rows holds element `at` of an accumulator.
 constexpr int row_of(int at) { return at / 2 % 2; }
 
+/// For each of a thread's two rows, the highest and the lowest of its four threads' peaks.
+struct peaks {
+  float high[2] = {-INFINITY, -INFINITY};
+  float low[2];
+
+  template <int Count>
+  __device__ __forceinline__ explicit peaks(float const (&x)[Count]) {
+#pragma unroll
+    for (int at = 0; at < Count; ++at) high[row_of(at)] = fmaxf(high[row_of(at)], x[at]);
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      float const beside = __shfl_xor_sync(~0U, high[row], 1);
+      low[row] = fminf(high[row], beside);
+      high[row] = fmaxf(high[row], beside);
+      low[row] = fminf(low[row], __shfl_xor_sync(~0U, low[row], 2));
+      high[row] = fmaxf(high[row], __shfl_xor_sync(~0U, high[row], 2));
+    }
+  }
+};
+
+/// What a thread has seen of its own peaks in a tile.
+struct alarms {
+  bool overflows;
+  bool may_be_faint;
+};
+
 /// Attention over the keys so far, before the division by the sum of the weights.
 template <class Tiling>
 struct partial_result {
@@ -256,9 +297,9 @@ struct partial_result {
   float sum[2] = {};
   float offset[2] = {};  ///< exponent = score · scale + offset
 
-  /// Turns scores into exponents, and says if any of this thread's passes the ceiling. As that is
-  /// positive, floats compare to it as their bits do, and integer maxima take three at a time.
-  __device__ __forceinline__ bool to_exponents(scores& x, scores const& raw, float scale) const {
+  /// Turns scores into exponents. Floats compare to a positive bound as their bits do, and integer
+  /// maxima take three at a time.
+  __device__ __forceinline__ alarms to_exponents(scores& x, scores const& raw, float scale) const {
     int highest[2] = {};
 #pragma unroll
     for (int at = 0; at < Tiling::keys / 2; at += 2) {
@@ -267,29 +308,71 @@ struct partial_result {
       x[at + 1] = fmaf(raw[at + 1], scale, offset[row]);
       highest[row] = __vimax3_s32(highest[row], __float_as_int(x[at]), __float_as_int(x[at + 1]));
     }
-    return max(highest[0], highest[1]) > __float_as_int(Tiling::ceiling);
+    bool const overflows = max(highest[0], highest[1]) > __float_as_int(Tiling::ceiling);
+    if constexpr (Tiling::is_fp8) {
+      return {overflows, min(highest[0], highest[1]) < __float_as_int(Tiling::floor)};
+    } else {
+      return {overflows, max(best_of<3>(x, 0), best_of<3>(x, 1)) > __float_as_uint(Tiling::floor)};
+    }
   }
 
-  /// Makes each row's highest score its reference, unless the reference is higher already.
-  template <bool FirstTile>
-  __device__ __forceinline__ void move_reference(scores& x) {
-    constexpr float lowest = FirstTile ? -INFINITY : Tiling::anchor;
-    float rise[2] = {lowest, lowest};
+  /// The unsigned bits of one of a row's first exponents. If they exceed those of a negative floor,
+  /// all of these exponents lie under it.
+  template <int Count>
+  static __device__ __forceinline__ unsigned best_of(scores const& x, int row) {
+    auto const bits = [&](int i) { return __float_as_uint(x[i / 2 * 4 + 2 * row + i % 2]); };
+    unsigned best = bits(0);
 #pragma unroll
-    for (int at = 0; at < Tiling::keys / 2; ++at) rise[row_of(at)] = fmaxf(rise[row_of(at)], x[at]);
+    for (int i = 1; i < Count; i += 2) best = __vimin3_u32(best, bits(i), bits(i + 1));
+    return best;
+  }
+
+  /// After an alarm in the warp. fp16 has the range to stay while any of a row's threads is bright.
+  static __device__ __forceinline__ bool must_move(scores const& x, bool overflows) {
+    if constexpr (Tiling::is_fp8) return true;
+    unsigned rows = __ballot_sync(~0U, overflows);
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
-      rise[row] = fmaxf(rise[row], __shfl_xor_sync(~0U, rise[row], 1));
-      rise[row] = fmaxf(rise[row], __shfl_xor_sync(~0U, rise[row], 2)) - Tiling::anchor;
+      unsigned faint = __ballot_sync(~0U, best_of<7>(x, row) > __float_as_uint(Tiling::floor));
+      faint &= faint >> 1;
+      rows |= faint & faint >> 2 & 0x11111111;
     }
-    if constexpr (FirstTile) {
-      offset[0] = -rise[0];
-      offset[1] = -rise[1];
-    } else {
-      rescale(offset[0] - rise[0], offset[1] - rise[1]);
+    return rows != 0;
+  }
+
+  /// Fits the reference to a tile. It sinks only if it must. The stash holds the totals of earlier
+  /// keys, at the highest reference so far.
+  template <bool FirstTile>
+  __device__ __forceinline__ void move_reference(scores& x, stash& earlier) {
+    peaks const found(x);
+    float4& head = earlier.sums_and_offsets[hopper::lane_index()];
+    float rise[2];
+    bool faint = false;
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      rise[row] = found.high[row] - Tiling::anchor;
+      if (!FirstTile && found.low[row] >= Tiling::footing) rise[row] = fmaxf(rise[row], 0);
+      rise[row] = fminf(rise[row], found.low[row] - Tiling::footing);
+      rise[row] = fmaxf(rise[row], __fsub_ru(found.high[row], Tiling::ceiling));
+      if constexpr (!FirstTile) {
+        rise[row] = fmaxf(rise[row], offset[row] - (row == 0 ? head.z : head.w) - Tiling::deepest);
+      }
+      faint |= found.low[row] - rise[row] < Tiling::floor;
     }
 #pragma unroll
     for (int at = 0; at < Tiling::keys / 2; ++at) x[at] -= rise[row_of(at)];
+    if (Tiling::linear && __any_sync(~0U, faint)) [[unlikely]] {
+      bend_subnormals<Tiling>(x);
+    }
+    float const moved[2] = {offset[0] - rise[0], offset[1] - rise[1]};
+    if constexpr (FirstTile) {
+      head = {0, 0, moved[0], moved[1]};
+    } else {
+      if constexpr (tensor_sums) collect_sums();
+      carry<true>(earlier, moved);
+    }
+    offset[0] = moved[0];
+    offset[1] = moved[1];
   }
 
   /// Changes the offsets of the thread's two rows, and their totals to match.
@@ -303,7 +386,7 @@ struct partial_result {
     for (int at = 0; at < accumulators; ++at) out[at] *= factor[row_of(at)];
   }
 
-  static __device__ __forceinline__ float power(float x) { return exp2_fast(x / Tiling::unit); }
+  static __device__ __forceinline__ float power(float x) { return fast_exp2(x / Tiling::unit); }
 
   __device__ __forceinline__ void count(typename Tiling::weights const& weights) {
     if constexpr (!tensor_sums) {
@@ -329,15 +412,13 @@ struct partial_result {
     }
   }
 
-  /// Moves the result to `to`. The next product must overwrite `out`, not add to it.
-  __device__ __forceinline__ void put_aside(stash& to) {
+  __device__ __forceinline__ void put_aside(stash& to) const {
     int const lane = hopper::lane_index();
 #pragma unroll
     for (int at = 0; at < outputs; at += 4) {
       to.out[at / 4][lane] = {out[at], out[at + 1], out[at + 2], out[at + 3]};
     }
     to.sums_and_offsets[lane] = {sum[0], sum[1], offset[0], offset[1]};
-    sum[0] = sum[1] = 0;
   }
 
   /// Adds a result whose reference is no higher than this one's.
@@ -362,6 +443,46 @@ struct partial_result {
     float4 const theirs = from.sums_and_offsets[hopper::lane_index()];
     rescale(fminf(offset[0], theirs.z), fminf(offset[1], theirs.w));
     add(from);
+  }
+
+  /// Adds the totals to those in the stash. If the offsets move to `next`, the stash keeps the
+  /// higher reference, and `out` is cleared. Otherwise the next product must overwrite `out`.
+  template <bool Moves>
+  __device__ __forceinline__ void carry(stash& earlier, float const (&next)[2]) {
+    int const lane = hopper::lane_index();
+    float4 const head = earlier.sums_and_offsets[lane];
+    float least[2] = {head.z, head.w};
+    float ours[2];
+    float theirs[2] = {1, 1};
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      if constexpr (Moves) {
+        theirs[row] = power(fminf(next[row] - least[row], 0));
+        least[row] = fminf(least[row], next[row]);
+      }
+      ours[row] = power(least[row] - offset[row]);
+    }
+    earlier.sums_and_offsets[lane] = {ours[0] * sum[0] + theirs[0] * head.x,
+                                      ours[1] * sum[1] + theirs[1] * head.y, least[0], least[1]};
+    sum[0] = sum[1] = 0;
+#pragma unroll
+    for (int at = 0; at < outputs; at += 4) {
+      auto const take = [&](int i, float before) {
+        float const after = ours[i / 2] * out[at + i] + theirs[i / 2] * before;
+        if constexpr (Moves) out[at + i] *= 0;
+        return after;
+      };
+      if (Moves && at % 16 == 0) __syncwarp();  // Or ptxas loads all at once, and spills.
+      float4 const part = earlier.out[at / 4][lane];
+      earlier.out[at / 4][lane] = {take(0, part.x), take(1, part.y), take(2, part.z),
+                                   take(3, part.w)};
+    }
+  }
+
+  /// Takes back what was carried, if anything was.
+  __device__ __forceinline__ void reclaim(stash const& earlier) {
+    float4 const head = earlier.sums_and_offsets[hopper::lane_index()];
+    if (__any_sync(~0U, head.x + head.y != 0)) merge(earlier);
   }
 };
 
@@ -456,7 +577,7 @@ class consumer {
   static constexpr int group_barriers = turn_barriers + max_warpgroups;
 
   /// fp8 products keep only 14 bits of a running total, so totals are carried on in fp32: the
-  /// sums after every tile, and the output, in the stash, after this many.
+  /// sums after every tile, and the output after this many at most.
   static constexpr unsigned carry_tiles = 1024 / Tiling::keys;
 
  public:
@@ -614,8 +735,6 @@ class consumer {
     at_.advance();
   }
 
-  __device__ __forceinline__ float scale() const { return args_.log2_scale * Tiling::unit; }
-
   __device__ __forceinline__ void await_queries(int parity) {
     shared_at<barriers>(0)->queries[group_].wait(parity);
     if constexpr (knobs.q_in_registers) {
@@ -632,11 +751,13 @@ class consumer {
   /// Leaves the tile's exponents in `x`.
   __device__ __forceinline__ void first_tile(result& total, scores& x) {
     scores raw;
+#pragma unroll
+    for (auto& quads : stash_of(0).out) quads[hopper::lane_index()] = {};
     ring().keys.wait_full(at_);
     issue_scores(raw);
     hopper::wgmma_wait<0>();
     hopper::pin(raw);
-    total.to_exponents(x, raw, scale());
+    total.to_exponents(x, raw, args_.scale);
     if (int const keys = args_.length - work_.first_key; keys < Tiling::keys) [[unlikely]] {
       int const beyond = keys - hopper::lane_index() % 4 * 2;
 #pragma unroll
@@ -644,7 +765,7 @@ class consumer {
         if (at / 4 * 8 + at % 2 >= beyond) x[at] = -INFINITY;
       }
     }
-    total.template move_reference<true>(x);
+    total.template move_reference<true>(x, stash_of(0));
     if constexpr (!knobs.lookahead) weigh(total, x);
     next_stage();
   }
@@ -672,22 +793,22 @@ class consumer {
     }
     hopper::wgmma_wait<1>();
     hopper::pin(raw);
-    bool const overflows = __any_sync(~0U, total.to_exponents(x, raw, scale()));
+    auto const [overflows, may_be_faint] = total.to_exponents(x, raw, args_.scale);
+    bool const alarm = __any_sync(~0U, overflows | may_be_faint);
 
     hopper::wgmma_wait<0>();
     hopper::pin(total.out);
     if constexpr (knobs.lookahead) pass_turn();
     release(previous_);
     next_stage();
-    if (overflows) [[unlikely]] {
-      total.template move_reference<false>(x);
+    if (alarm) [[unlikely]] {
+      if (result::must_move(x, overflows)) total.template move_reference<false>(x, stash_of(0));
     }
     if constexpr (!knobs.lookahead) weigh(total, x);
     if constexpr (Tiling::is_fp8) {
       total.collect_sums();
       if (tile % carry_tiles == 0) [[unlikely]] {
-        if (tile > carry_tiles) total.add(stash_of(0));
-        total.put_aside(stash_of(0));
+        total.template carry<false>(stash_of(0), total.offset);
       }
     }
   }
@@ -708,8 +829,8 @@ class consumer {
       take_turn();
       pass_turn();
     }
+    total.reclaim(stash_of(0));
     total.collect_sums();
-    if (Tiling::is_fp8 && work_.key_tiles > carry_tiles) total.add(stash_of(0));
   }
 
   /// Normalizes the warp's rows and writes them, through its stash to make whole 16-byte stores.

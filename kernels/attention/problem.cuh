@@ -1,13 +1,17 @@
 #pragma once
 
-// What the fp16 and fp8 attention families share on the host: all but their spaces and inputs.
+// What the fp16 and fp8 attention families share on the host: all but their spaces.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <tourney/family.cuh>
+#include <vector>
 
 #include "kernels/attention/kernel.cuh"
+#include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 
 namespace attention_kernel {
@@ -48,7 +52,8 @@ struct problem {
 
   static constexpr bool fits(shape s) {
     return s.head_size <= largest_head && s.head_size * sizeof(T) % 16 == 0 &&
-           1LL * s.batch * s.heads < 65536;
+           1LL * s.batch * s.heads < 65536 && s.length <= 1 << 30 &&
+           1LL * s.batch * s.heads * s.length < 1LL << 35;
   }
   static constexpr bool fits_registers(variant v) {
     return fragment_registers<T>(v) + 26 <= consumer_registers(v);
@@ -59,6 +64,50 @@ struct problem {
   }
   static constexpr bool fits_shared(variant v, options o) {
     return lay_out<T>(v, o).total <= hopper::max_shared_bytes;
+  }
+
+  static std::vector<tourney::aligned> alignments(shape, variant, options, buffers b) {
+    return {{"q", b.q, 16}, {"k", b.k, 16}, {"v", b.v, 16}, {"out", b.out, 16}};
+  }
+
+  enum inputs { flat, last_peak, first_peak, waves };
+  static constexpr std::array hard_inputs{"a peak at the last key", "a peak at the first key",
+                                          "sharp scores that rise and fall along the keys"};
+
+  /// In hard inputs each query starts with 8, so a key's first element adds to all its scores. A
+  /// peak takes 99.9% of the weight, or 92% in fp8, but its value is zero: the output is what the
+  /// other keys add, each of them too light to be a weight beside it.
+  static buffers declare(shape s, tourney::tensors& make) {
+    using tourney::noise;
+    constexpr bool is_fp8 = sizeof(T) == 1;
+    int const kind = make.hard_input();
+    int const peak = s.length == 1 || kind == flat || kind == waves ? -1
+                     : kind == last_peak                            ? s.length - 1
+                                                                    : 0;
+    float const per_score = std::sqrt(float(s.head_size)) / 8;
+    float const height = std::log(float(s.length)) + (is_fp8 ? 3 : 7);
+    // Outputs are averages, and over more keys than this would sink into e4m3's subnormals.
+    float const spread = is_fp8 ? std::sqrt(std::max(1.0F, s.length / 8192.0F)) : 1;
+
+    auto const queries = [=] __device__(std::size_t i, noise draws) {
+      if (kind != flat && i % s.head_size == 0) return 8.0F;
+      return (kind == waves ? 3 : 1) * draws.normal(i);
+    };
+    auto const keys = [=] __device__(std::size_t i, noise draws) {
+      int const key = i / s.head_size % s.length;
+      if (kind == flat || i % s.head_size != 0) return key == peak ? 0 : draws.normal(i);
+      if (kind == waves) return 30 * per_score * cospif(5.0F * key / s.length);
+      return key == peak ? height * per_score : 0;
+    };
+    auto const values = [=] __device__(std::size_t i, noise draws) {
+      if (peak < 0) return spread * draws.normal(i);
+      return int((is_fp8 ? i : i / s.head_size) % s.length) == peak ? 0 : 1 + draws.normal(i);
+    };
+    std::vector const extents{s.batch, s.heads, s.length, s.head_size};
+    std::vector const transposed{s.batch, s.heads, s.head_size, s.length};
+    return {make.input<T>("q", extents, queries), make.input<T>("k", extents, keys),
+            make.input<T>("v", is_fp8 ? transposed : extents, values),
+            make.output<T>("out", extents)};
   }
 
   /// The formula as it stands, by a thread for each query. Doubles have the range to spare.
@@ -89,7 +138,8 @@ struct problem {
 
   template <variant V>
   static plan prepare(shape s, options o, buffers b, tourney::scratch& /*unused*/) {
-    return make_plan(s, V, o, b);
+    hopper::require_sm_90a<tiling<T, V>>();
+    return make_plan(s, V, o, b, tiling<T, V>::unit);
   }
 
   template <variant V>
@@ -98,7 +148,7 @@ struct problem {
   }
 
  private:
-  static plan make_plan(shape s, variant v, options o, buffers b) {
+  static plan make_plan(shape s, variant v, options o, buffers b, float unit) {
     using tourney::ceil_div;
     constexpr int row_bytes = tile_width * sizeof(T);
     int const heads = s.batch * s.heads;
@@ -128,7 +178,7 @@ struct problem {
     args.out = b.out;
     args.length = s.length;
     args.head_size = s.head_size;
-    args.log2_scale = std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(s.head_size));
+    args.scale = unit * std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(s.head_size));
     args.chosen = o;
     args.layout = lay_out<T>(v, o);
     args.groups = v.warpgroups / o.key_splits;

@@ -27,7 +27,8 @@ struct tourney::family<fp8_attention> : attention_kernel::problem<__nv_fp8_e4m3>
       knob<&options::stages, 2, 3, 4>{"tiles of K and V in shared memory, for each key split"},
       knob<&options::cluster, 1, 2>{"blocks that share K and V by multicast"},
       knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
-      rule{"head_size is a multiple of 16 up to 64, and batch * heads < 65536",
+      rule{"head_size is a multiple of 16 up to 64, batch * heads < 65536, length <= 2^30, and "
+           "batch * heads * length < 2^35",
            [](shape s) { return fits(s); }},
       rule{"length is a multiple of 16", [](shape s) { return s.length % 16 == 0; }},
       rule{"tile_keys * (5/8, or 9/8 with lookahead) + 8 * q_in_registers <= 178, 98 or 50 "
@@ -39,14 +40,4 @@ struct tourney::family<fp8_attention> : attention_kernel::problem<__nv_fp8_e4m3>
       rule{"warpgroups * (18432 + 4096 / key_splits) + key_splits * stages * tile_keys * 136 <= "
            "231424 bytes",
            [](variant v, options o) { return fits_shared(v, o); }}};
-
-  static buffers declare(shape s, tensors& make) {
-    using fp8 = __nv_fp8_e4m3;
-    std::vector const extents{s.batch, s.heads, s.length, s.head_size};
-    // Outputs are averages, and over more keys than this would sink into e4m3's subnormals.
-    normal const values{.deviation = std::sqrt(std::max(1.0F, s.length / 8192.0F))};
-    return {make.input<fp8>("q", extents), make.input<fp8>("k", extents),
-            make.input<fp8>("v", {s.batch, s.heads, s.head_size, s.length}, values),
-            make.output<fp8>("out", extents)};
-  }
 };

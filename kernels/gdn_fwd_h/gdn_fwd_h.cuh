@@ -1,13 +1,19 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <tourney/family.cuh>
 
 #include "kernels/gdn_fwd_h/kernel.cuh"
+#include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 
 namespace gdn_fwd_h_kernel {
+
+/// Stands for `scan<Pieces>` where a type is needed.
+template <int Pieces>
+struct built {};
 
 /// Deals `count` chunks out to a cluster in equal laps. The relay reaches later blocks later, so
 /// they get more: each chunk goes to the block that would be done soonest, less that delay.
@@ -81,11 +87,18 @@ struct tourney::family<gdn_fwd_h> {
     bf16* h;
   };
 
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return {{"k", b.k, 16}, {"w", b.w, 16}, {"u", b.u, 16}, {"g", b.g, 4}, {"h", b.h, 16}};
+  }
+
   /// How fast a head forgets. Even heads keep a third of their state across a chunk. Odd heads keep
   /// nearly all, or a mistake in what is carried over many chunks would not show.
   __device__ static float forgetting(std::size_t head) { return head % 2 == 0 ? 1 : 1.0F / 32; }
 
+  static constexpr std::array hard_inputs{"strong decay", "no decay"};
+
   static buffers declare(shape s, tensors& make) {
+    float const rate = std::array{0.01F, 2.0F, 0.0F}[make.hard_input()];
     std::vector const keys{s.batch, s.steps, s.heads, head_size};
     auto const* k = make.input<bf16>("k", keys, [] __device__(size_t i, noise draws) {
       float squares = 0;
@@ -106,7 +119,7 @@ struct tourney::family<gdn_fwd_h> {
         make.input<float>("g", {s.batch, s.steps, s.heads}, [=] __device__(size_t i, noise draws) {
           float sum = 0;
           for (size_t back = 0; back <= i / s.heads % s.steps % chunk; ++back) {
-            sum -= 0.01F * draws.uniform(i - back * s.heads);
+            sum -= rate * draws.uniform(i - back * s.heads);
           }
           return forgetting(i % s.heads) * sum;
         });
@@ -161,6 +174,7 @@ struct tourney::family<gdn_fwd_h> {
   template <variant V>
   static plan prepare(shape s, options o, buffers b, scratch& /*workspace*/) {
     using namespace gdn_fwd_h_kernel;
+    require_sm_90a<built<V.pieces>>();
     int const chunks = ceil_div(s.steps, chunk);
     int const rows = s.batch * s.steps;
     axis const keys[]{{s.heads * side, side}, {rows, chunk}};

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/grouped_gemm/kernel.cuh"
+#include "kernels/hopper/requirements.cuh"
 
 struct grouped_gemm;
 
@@ -62,10 +64,23 @@ struct tourney::family<grouped_gemm> {
     bf16* c;
   };
 
+  static std::vector<aligned> alignments(shape, variant, options o, buffers b) {
+    return {{"a", b.a, 16},
+            {"b", b.b, 16},
+            {"offsets", b.offsets, 4},
+            {"c", b.c, o.staged_store ? 16U : 4U}};
+  }
+
+  static bool is_empty(shape s) { return s.groups == 0 || s.rows == 0 || s.n == 0; }
+
+  static constexpr std::array hard_inputs{"groups of one row, then one with all the rest"};
+
   /// Above skew 1, every third group is empty and the others grow like a power of their index.
   static buffers declare(shape s, tensors& make) {
     int const total = s.groups * s.rows;
+    bool const hard = make.hard_input() != 0;
     auto const offset = [=] __device__(std::size_t group, noise /*draws*/) {
+      if (hard && group < s.groups) return static_cast<int>(group);
       if (s.skew == 1 || group == s.groups) return static_cast<int>(group) * s.rows;
       double const share = static_cast<double>(group - (group % 3 == 2)) / s.groups;
       return static_cast<int>(total * pow(share, s.skew));
@@ -97,6 +112,8 @@ struct tourney::family<grouped_gemm> {
 
   template <variant V>
   static plan prepare(shape s, options o, buffers data, scratch& /*workspace*/) {
+    hopper::require_sm_90a<grouped_gemm_kernel::tiling<V>>();
+    hopper::require_addressable("k", s.k);
     return make_plan(s, V, o, data);
   }
 

@@ -20,10 +20,11 @@ __device__ __forceinline__ void bulk_load(void* to, void const* from, int bytes,
 __device__ __forceinline__ void prefetch_part(void const* from, int bytes, int part, int parts) {
   constexpr int line_bytes = 128;
   int const each = ((bytes - 1) / line_bytes / parts + 1) * line_bytes;
-  int const size = min(each, bytes - part * each);
-  if (size <= 0) return;
+  long long const start = 1LL * part * each;
+  if (start >= bytes) return;
+  int const size = min(each, bytes - static_cast<int>(start));
   asm volatile(HOPPER_PTX("cp.async.bulk.prefetch.L2.global [%0], %1;")::"l"(
-                   static_cast<char const*>(from) + part * each),
+                   static_cast<char const*>(from) + start),
                "r"(size)
                : "memory");
 }

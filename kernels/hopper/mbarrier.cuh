@@ -36,20 +36,11 @@ class mbarrier {
                  : "memory");
   }
 
-  /// Waits for the phase of this parity to complete. Without NDEBUG it gives up after some 20 ms,
-  /// so a deadlock becomes a wrong result. It does not trap: ptxas would then ignore the registers
-  /// that `grow_registers` adds.
+  /// Waits for the phase of this parity to complete, however long that takes. A trap after some
+  /// time would make ptxas ignore the registers that `grow_registers` adds.
   __device__ __forceinline__ void wait(int parity) {
-#ifdef NDEBUG
     while (!try_wait(parity)) {
     }
-#else
-    constexpr std::uint32_t patience_cycles = 1U << 25;
-    if (try_wait(parity)) return;
-    auto const start = static_cast<std::uint32_t>(clock());
-    while (!try_wait(parity) && static_cast<std::uint32_t>(clock()) - start < patience_cycles) {
-    }
-#endif
   }
 
   [[nodiscard]] __device__ __forceinline__ std::uint32_t address() const {

@@ -5,13 +5,12 @@
 namespace hopper {
 
 /// How many clusters of this size the GPU runs at once. Clusters cannot span GPCs, whose sizes
-/// differ from chip to chip, so this may be well below multiprocessors ÷ cluster size.
+/// differ from chip to chip, so this may be well below multiprocessors ÷ cluster size. It also
+/// allows the kernel such launches.
 template <class... Parameters>
 int resident_clusters(void (*kernel)(Parameters...), tourney::geometry const& size) {
   using tourney::check_cuda;
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  static_cast<int>(size.shared_bytes)),
-             "reserving shared memory");
+  tourney::reserve_shared_memory(kernel, size.shared_bytes);
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
              "allowing a large cluster");
   cudaLaunchAttribute cluster{};

@@ -9,6 +9,7 @@
 
 #include <tourney/family.cuh>
 
+#include "kernels/common/exp2.cuh"
 #include "kernels/hopper/bulk.cuh"
 #include "kernels/hopper/cluster.cuh"
 #include "kernels/hopper/fragments.cuh"
@@ -22,6 +23,8 @@ TOURNEY_EMBED_SOURCE(mamba2_chunk_scan_source);
 namespace mamba2_chunk_scan_kernel {
 
 using namespace hopper;
+using common::fast_exp2;
+using common::log2_e;
 
 enum class prefetching { none, common, all };
 
@@ -185,7 +188,6 @@ __device__ __forceinline__ void load_tiles(Block const& at) {
 /// By plain loads, which wait for no barrier or tensor map, so the decays are ready before cb is.
 template <class Block>
 __device__ __forceinline__ void load_gates(Block const& at) {
-  constexpr float log2_e = 1.44269504F;
   constexpr int pairs = chunk / 2;
   constexpr int heads_at_once = Block::groups * warpgroup_threads / pairs;
   auto const& args = at.args;
@@ -205,12 +207,6 @@ __device__ __forceinline__ void load_gates(Block const& at) {
 
 using accumulator = float[side / 2];
 using operand = std::uint32_t[side / 16][4];
-
-__device__ __forceinline__ float exp2_fast(float power) {
-  float result;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(power));
-  return result;
-}
 
 template <class To, class From>
 __device__ __forceinline__ To as(From const& value) {
@@ -243,7 +239,7 @@ struct consumer {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
         float const to = da[row + 8 * half];
-        __half2 const decay = __floats2half2_rn(exp2_fast(to - from.x), exp2_fast(to - from.y));
+        __half2 const decay = __floats2half2_rn(fast_exp2(to - from.x), fast_exp2(to - from.y));
         weights[eighth / 2][eighth % 2 * 2 + half] =
             as<std::uint32_t>(decay * at.shared.dt[i][pair]);
       }
@@ -380,7 +376,7 @@ struct consumer {
       } else {
         multiply_within<2>(within, i);
       }
-      float const decays[]{exp2_fast(at.shared.da[i][row]), exp2_fast(at.shared.da[i][row + 8])};
+      float const decays[]{fast_exp2(at.shared.da[i][row]), fast_exp2(at.shared.da[i][row + 8])};
       if (!Block::state_first) multiply_entering(entering);
 #pragma unroll
       for (int j = 0; j < side / 2; ++j) within[j] += decays[j / 2 % 2] * entering[j];

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <climits>
 #include <tourney/family.cuh>
 
+#include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 #include "kernels/mamba2_chunk_scan/kernel.cuh"
 
@@ -67,14 +69,24 @@ struct tourney::family<mamba2_chunk_scan> {
     __half* out;
   };
 
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return {{"cb", b.cb, 16}, {"x", b.x, 16},       {"dt", b.dt, 4}, {"dA", b.da, 4},
+            {"C", b.c, 16},   {"prev", b.prev, 16}, {"D", b.d, 2},   {"out", b.out, 16}};
+  }
+
+  static bool is_empty(shape s) { return s.batch == 0 || s.heads == 0 || s.steps == 0; }
+
+  static constexpr std::array hard_inputs{"strong decay", "no decay"};
+
   /// The scales give the three terms about the same size.
   static buffers declare(shape s, tensors& make) {
     int const chunks = ceil_div(s.steps, chunk);
     std::vector const gates{s.batch, s.heads, chunks, chunk};
     std::vector const values{s.batch, s.steps, s.heads, head_size};
-    auto const running_sum = [] __device__(size_t i, noise draws) {
+    float const rate = std::array{0.02F, 4.0F, 0.0F}[make.hard_input()];
+    auto const running_sum = [=] __device__(size_t i, noise draws) {
       float sum = 0;
-      for (size_t back = 0; back <= i % chunk; ++back) sum -= 0.02F * draws.uniform(i - back);
+      for (size_t back = 0; back <= i % chunk; ++back) sum -= rate * draws.uniform(i - back);
       return sum;
     };
     return {make.input<__half>("cb", {s.batch, chunks, 1, chunk, chunk}),
@@ -122,6 +134,7 @@ struct tourney::family<mamba2_chunk_scan> {
   template <variant V>
   static plan prepare(shape s, options o, buffers b, scratch& /*workspace*/) {
     using namespace mamba2_chunk_scan_kernel;
+    require_sm_90a<block<V>>();
     int const chunks = ceil_div(s.steps, chunk);
     int const depth = ceil_div(s.state_size, side);
     auto const map = [&](__half const* data, int columns, int rows, int layers, int box_rows) {

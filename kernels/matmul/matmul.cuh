@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tourney/family.cuh>
 
+#include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/residency.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 #include "kernels/matmul/kernel.cuh"
@@ -46,6 +47,10 @@ struct tourney::family<matmul> : matmul_kernel::product {
              return shared_bytes(v, o.stages) <= hopper::max_shared_bytes;
            }}};
 
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return {{"a", b.a, 16}, {"b", b.b, 16}, {"c", b.c, 16}};
+  }
+
   struct plan {
     matmul_kernel::problem problem;
     geometry size;
@@ -54,6 +59,7 @@ struct tourney::family<matmul> : matmul_kernel::product {
   template <variant V>
   static plan prepare(shape s, options o, buffers data, scratch& /*workspace*/) {
     using tiling = matmul_kernel::tiling<V>;
+    hopper::require_sm_90a<tiling>();
     return make_plan(s, V, o, data, matmul_kernel::multiply<tiling>, tiling::threads);
   }
 
@@ -67,6 +73,9 @@ struct tourney::family<matmul> : matmul_kernel::product {
   static plan make_plan(shape s, variant v, options o, buffers data,
                         void (*kernel)(matmul_kernel::problem), int threads) {
     using namespace matmul_kernel;
+    require_addressable("m", s.m);
+    require_addressable("k", s.k);
+    require_addressable("n", s.n);
     problem const work{
         .chosen = o,
         .m = s.m,

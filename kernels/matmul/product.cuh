@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <tourney/family.cuh>
 
 namespace matmul_kernel {
@@ -19,8 +21,21 @@ struct product {
     __half* c;
   };
 
+  static bool is_empty(shape s) { return s.m == 0 || s.n == 0; }
+
+  static constexpr std::array hard_inputs{"large sums of one sign, and rows of zeros"};
+
   static buffers declare(shape s, tourney::tensors& make) {
-    return {make.input<__half>("a", {s.m, s.k}), make.input<__half>("b", {s.k, s.n}),
+    using tourney::noise;
+    bool const hard = make.hard_input() != 0;
+    float const largest = std::sqrt(60000.0F / s.k);  // No sum can overflow fp16.
+    auto const right = [=] __device__(std::size_t i, noise draws) {
+      return hard ? largest * draws.uniform(i) : draws.normal(i);
+    };
+    auto const left = [=] __device__(std::size_t i, noise draws) {
+      return hard && i / s.k % 7 == 6 ? 0 : right(i, draws);
+    };
+    return {make.input<__half>("a", {s.m, s.k}, left), make.input<__half>("b", {s.k, s.n}, right),
             make.output<__half>("c", {s.m, s.n})};
   }
 
@@ -32,9 +47,9 @@ struct product {
       __half const* const row = data.a + at / s.n * s.k;
       __half const* const column = data.b + at % s.n;
       double total = 0;
-      for (int start = 0; start < s.k; start += run) {
+      for (long long start = 0; start < s.k; start += run) {
         float sum = 0;
-        for (int i = start; i < min(start + run, s.k); ++i) {
+        for (int i = int(start), end = i + min(run, s.k - i); i < end; ++i) {
           sum += __half2float(row[i]) * __half2float(column[std::size_t(i) * s.n]);
         }
         total += sum;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <tourney/family.cuh>
 
+#include "kernels/common/launch.cuh"
+#include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/residency.cuh"
 #include "kernels/matmul/product.cuh"
 #include "kernels/matmul_split_k/kernel.cuh"
@@ -43,6 +45,10 @@ struct tourney::family<matmul_split_k> : matmul_kernel::product {
              return o.stages * (v.tile_m + v.tile_n) * v.tile_k * 2 <= 204800;
            }}};
 
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return {{"a", b.a, 16}, {"b", b.b, 16}, {"c", b.c, 4}};
+  }
+
   struct plan {
     matmul_split_k_kernel::problem problem;
     geometry size;
@@ -51,19 +57,26 @@ struct tourney::family<matmul_split_k> : matmul_kernel::product {
   template <variant V>
   static plan prepare(shape s, options o, buffers data, scratch& workspace) {
     using namespace matmul_split_k_kernel;
+    require_sm_90a<tiling<V>>();
     return make_plan(s, V, o, data, workspace, multiply<tiling<V>>);
   }
 
+  /// Blocks that wait for mail are launched cooperatively: none starts until there is room for all,
+  /// whatever else holds the GPU. Those of one cluster start together anyway.
   template <variant V>
   static void launch(plan const& ready, cudaStream_t stream) {
     using namespace matmul_split_k_kernel;
-    launch_kernel(multiply<tiling<V>>, ready.size, stream, ready.problem);
+    cudaLaunchAttribute together{};
+    together.id = cudaLaunchAttributeCooperative;
+    together.val.cooperative = ready.problem.mail != nullptr;
+    common::launch_with(together, multiply<tiling<V>>, ready.size, stream, ready.problem);
   }
 
  private:
   static plan make_plan(shape s, variant v, options o, buffers data, scratch& workspace,
                         void (*kernel)(matmul_split_k_kernel::problem)) {
     using namespace matmul_split_k_kernel;
+    require_addressable("k", s.k);
     geometry size{.grid = dim3(o.splits, ceil_div(s.n, v.tile_n), ceil_div(s.m, v.tile_m)),
                   .block = dim3(warpgroup_threads),
                   .shared_bytes = std::size_t(shared_bytes(v, o.stages)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/rms_norm/kernel.cuh"
@@ -32,10 +33,27 @@ struct tourney::family<rms_norm> {
     float const* weight;
     float* y;
   };
+
+  /// Rows that are not whole packs read their weights one by one.
+  static std::vector<aligned> alignments(shape s, variant, options, buffers b) {
+    return {{"x", b.x, 16}, {"weight", b.weight, s.cols % 4 == 0 ? 16U : 4U}, {"y", b.y, 16}};
+  }
+
+  enum inputs { ordinary, scales, outliers };
+  static constexpr std::array hard_inputs{"large and tiny rows",
+                                          "one element that outweighs the rest of its row"};
+
   static buffers declare(shape s, tensors& make) {
-    // Small enough for the 1e-5 to show.
-    return {make.input<float>("x", {s.rows, s.cols}, normal{.deviation = 0.01F}),
-            make.input<float>("weight", {s.cols}), make.output<float>("y", {s.rows, s.cols})};
+    int const kind = make.hard_input();
+    auto const x = [=] __device__(size_t i, noise draws) {
+      size_t const row = i / s.cols;
+      if (kind == scales)
+        return (row % 3 == 0 ? 1e15F : row % 3 == 1 ? 1 : 1e-25F) * draws.normal(i);
+      if (kind == outliers && i % s.cols == row % s.cols) return 0.02F * sqrtf(s.cols);
+      return 0.01F * draws.normal(i);  // Small enough for the 1e-5 to show.
+    };
+    return {make.input<float>("x", {s.rows, s.cols}, x), make.input<float>("weight", {s.cols}),
+            make.output<float>("y", {s.rows, s.cols})};
   }
 
   static void reference(shape s, buffers b, expected& results) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/rope/kernel.cuh"
@@ -49,13 +50,29 @@ struct tourney::family<rope> {
            }}};
 
   using buffers = rope_kernel::buffers;
+
+  static std::vector<aligned> alignments(shape, variant v, options, buffers b) {
+    unsigned const pack = v.pack_bytes;
+    return {{"q", b.q, pack},     {"k", b.k, pack},         {"cos", b.cos, pack},
+            {"sin", b.sin, pack}, {"q_out", b.q_out, pack}, {"k_out", b.k_out, pack}};
+  }
+
+  static bool is_empty(shape s) {
+    return s.batch == 0 || s.length == 0 || s.head_size == 0 || (s.q_heads == 0 && s.k_heads == 0);
+  }
+
+  static constexpr std::array hard_inputs{"large queries and tiny keys"};
+
   static buffers declare(shape s, tensors& make) {
+    bool const hard = make.hard_input() != 0;
+    normal const queries{.deviation = hard ? 1000.0F : 1};
+    normal const keys{.deviation = hard ? 0.001F : 1};
     std::vector const q{s.batch, s.q_heads, s.length, s.head_size};
     std::vector const k{s.batch, s.k_heads, s.length, s.head_size};
     std::vector const angles{s.batch, s.length, s.head_size};
-    return {make.input<__half>("q", q),        make.input<__half>("k", k),
-            make.input<__half>("cos", angles), make.input<__half>("sin", angles),
-            make.output<__half>("q_out", q),   make.output<__half>("k_out", k)};
+    return {make.input<__half>("q", q, queries), make.input<__half>("k", k, keys),
+            make.input<__half>("cos", angles),   make.input<__half>("sin", angles),
+            make.output<__half>("q_out", q),     make.output<__half>("k_out", k)};
   }
 
   static void reference(shape s, buffers b, expected& results) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/softmax/kernel.cuh"
@@ -30,22 +31,42 @@ struct tourney::family<softmax> {
     __half const* x;
     __half* y;
   };
+
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return {{"x", b.x, 16}, {"y", b.y, 16}};
+  }
+
+  enum inputs { ordinary, offsets, peaks };
+  static constexpr std::array hard_inputs{"rows far above and below zero",
+                                          "a peak at either end of rows with masked columns"};
+
   static buffers declare(shape s, tensors& make) {
-    // At deviation 1 no element of a long row matters to its sum, and most results are subnormal.
-    return {make.input<__half>("x", {s.rows, s.cols}, normal{.deviation = 4}),
+    int const kind = make.hard_input();
+    auto const x = [=] __device__(size_t i, noise draws) {
+      size_t const row = i / s.cols, col = i % s.cols;
+      // At deviation 1 no element of a long row matters to its sum, and most results are subnormal.
+      float const value = 4 * draws.normal(i);
+      if (kind == offsets) return value + (row % 2 == 0 ? 1 : -1) * (row % 4 < 2 ? 1000 : 30000);
+      if (kind == peaks && col == (row % 2 == 0 ? 0 : s.cols - 1)) return 8 + logf(s.cols);
+      return kind == peaks && col / 24 % 3 == 1 ? -INFINITY : value;
+    };
+    return {make.input<__half>("x", {s.rows, s.cols}, x),
             make.output<__half>("y", {s.rows, s.cols})};
   }
 
   static void reference(shape s, buffers b, expected& results) {
-    double* sums = results.temporary<double>(s.rows);
+    double* log_sums = results.temporary<double>(s.rows);
     for_each_index(s.rows, [=] __device__(size_t row) {
+      __half const* const x = b.x + row * s.cols;
+      float top = -INFINITY;
+      for (int col = 0; col < s.cols; ++col) top = fmaxf(top, x[col]);
       double sum = 0;
-      for (int col = 0; col < s.cols; ++col) sum += exp(double(float(b.x[row * s.cols + col])));
-      sums[row] = sum;
+      for (int col = 0; col < s.cols; ++col) sum += exp(double(float(x[col])) - top);
+      log_sums[row] = top + log(sum);
     });
     float* y = results.of(b.y);
     for_each_index(size_t(s.rows) * s.cols, [=] __device__(size_t i) {
-      y[i] = float(exp(double(float(b.x[i]))) / sums[i / s.cols]);
+      y[i] = float(exp(float(b.x[i]) - log_sums[i / s.cols]));
     });
   }
 

@@ -8,7 +8,12 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kernels/common/exp2.cuh"
+
 namespace streaming {
+
+using common::fast_exp2;
+using common::log2_e;
 
 template <class To, class From>
 __device__ To bits_as(From const& from) {
@@ -64,15 +69,6 @@ struct pack {
 /// nothing.
 constexpr int most_threads(int registers) {
   return std::min(1024, int(std::bit_floor(32768U / registers)));
-}
-
-inline constexpr float log2_e = 1.4426950408889634F;
-
-/// One instruction: exp2f spends three more on results far too small for fp16.
-__device__ inline float fast_exp2(float x) {
-  float y;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-  return y;
 }
 
 }  // namespace streaming

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <tourney/family.cuh>
 
+#include "kernels/common/launch.cuh"
+
 namespace streaming {
 
 inline constexpr int no_thread_limit = 2048;
@@ -18,24 +20,23 @@ void launch_limited(Kernel* kernel, tourney::geometry size, int resident_threads
   constexpr int reserved_per_block = 1024;
   constexpr int granule = 128;
 
-  int percent = cudaSharedmemCarveoutDefault;
-  if (resident_threads < no_thread_limit) {
-    int device = 0;
-    int capacity = 0;
-    cudaFuncAttributes attributes{};
-    check_cuda(cudaGetDevice(&device), "finding the device");
-    check_cuda(
-        cudaDeviceGetAttribute(&capacity, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
-        "sizing shared memory");
-    check_cuda(cudaFuncGetAttributes(&attributes, kernel), "sizing the kernel");
-    int const blocks = resident_threads / int(size.block.x * size.block.y);
-    size.shared_bytes =
-        carve_out / blocks / granule * granule - reserved_per_block - attributes.sharedSizeBytes;
-    percent = carve_out * 100 / capacity;
+  if (resident_threads >= no_thread_limit) {
+    return tourney::launch_kernel(kernel, size, stream, arguments...);
   }
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent),
-             "choosing the carve-out");
-  tourney::launch_kernel(kernel, size, stream, arguments...);
+  int device = 0;
+  int capacity = 0;
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaGetDevice(&device), "finding the device");
+  check_cuda(cudaDeviceGetAttribute(&capacity, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
+             "sizing shared memory");
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel), "sizing the kernel");
+  int const blocks = resident_threads / int(size.block.x * size.block.y);
+  size.shared_bytes =
+      carve_out / blocks / granule * granule - reserved_per_block - attributes.sharedSizeBytes;
+  cudaLaunchAttribute share{};
+  share.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+  share.val.sharedMemCarveout = carve_out * 100 / capacity;
+  common::launch_with(share, kernel, size, stream, arguments...);
 }
 
 }  // namespace streaming

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/swiglu/kernel.cuh"
@@ -48,9 +49,23 @@ struct tourney::family<swiglu> {
     __half const* b;
     __half* y;
   };
+
+  /// A bulk prefetch starts on 16 bytes.
+  static std::vector<aligned> alignments(shape, variant v, options o, buffers b) {
+    unsigned const pack = v.pack_bytes;
+    unsigned const input = o.read_ahead_kib > 0 ? 16 : pack;
+    return {{"a", b.a, input}, {"b", b.b, input}, {"y", b.y, pack}};
+  }
+
+  static constexpr std::array hard_inputs{"gates far above and below zero"};
+
   static buffers declare(shape s, tensors& make) {
-    return {make.input<__half>("a", {s.rows, s.cols}), make.input<__half>("b", {s.rows, s.cols}),
-            make.output<__half>("y", {s.rows, s.cols})};
+    bool const hard = make.hard_input() != 0;
+    auto const gates = [=] __device__(size_t i, noise draws) {
+      return hard ? (i % 3 == 2 ? -100 : 100) * draws.uniform(i) : draws.normal(i);
+    };
+    return {make.input<__half>("a", {s.rows, s.cols}, gates),
+            make.input<__half>("b", {s.rows, s.cols}), make.output<__half>("y", {s.rows, s.cols})};
   }
 
   static void reference(shape s, buffers b, expected& results) {
