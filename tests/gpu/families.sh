@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# families.sh HEAD_TO_HEAD CONFIGS: checks a sample of each family's configs, and proves the check
-# on broken results, on the study's shapes and on ragged ones.
+# families.sh HEAD_TO_HEAD CONFIGS: checks a sample of each family's configs on ordinary and hard
+# inputs, and proves the check on broken results, on the study's shapes and on ragged ones.
 set -euo pipefail
 
 ragged=(
