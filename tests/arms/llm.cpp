@@ -8,9 +8,11 @@
 #include "helpers/errors.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "tourney/arms/llm.hpp"
+#include "tourney/arms/llm/answerers.hpp"
 #include "tourney/arms/llm/line_files.hpp"
 #include "tourney/arms/llm/prompt.hpp"
 #include "tourney/arms/llm/proposals.hpp"
+#include "tourney/arms/llm/spending.hpp"
 #include "tourney/search/json.hpp"
 #include "tourney/support/parallel.hpp"
 
@@ -94,6 +96,19 @@ std::string recorded(int repetition, std::string const& provider = "",
                      std::string const& text = list_of(optimum)) {
   return reply_line({rehearsal().hash(), repetition, provider}, {text, "recorded"}) + '\n';
 }
+
+/// Times that differ a little from one measurement to the next.
+struct jittery final : evaluator {
+  explicit jittery(landscape const& truth) : exact(truth) {}
+  measurement measure(workload const& subject, config id, double best_us) override {
+    auto result = exact.measure(subject, id, best_us);
+    result.us += 0.01 * ++calls;
+    return result;
+  }
+  std::vector<measurement> compare(workload const&, std::span<config const>) override { return {}; }
+  replay_evaluator exact;
+  static inline int calls = 0;
+};
 
 }  // namespace
 
@@ -258,6 +273,7 @@ TEST_SUITE("arms") {
     };
     check("", stop_reason::done, "holds no config");
     check(optimum, stop_reason::refused, "refused");
+    check(optimum, stop_reason::malformed, "--no-schema");
     check(R"({"configs":[{"a":)", stop_reason::done, "cut off");
     check(R"([{"z":1}])", stop_reason::done, "no knob \"z\"");
   }
@@ -327,8 +343,10 @@ TEST_SUITE("arms") {
       }
     };
     always_reply(optimum);
-    CHECK_THROWS_AS(campaign_with({.token_cap = 3000}), campaign_stopped);
-    CHECK_THROWS_AS(campaign_with({.token_cap = 3000}), campaign_stopped);
+    auto const cap =
+        most_input_tokens(write_request(rehearsal().bowl.workload, {}, 15)) + 8192 + 1999;
+    CHECK_THROWS_AS(campaign_with({.token_cap = cap}), campaign_stopped);
+    CHECK_THROWS_AS(campaign_with({.token_cap = cap}), campaign_stopped);
     CHECK(requests == 2);
     std::ofstream(path, std::ios::app) << R"({"format":"tourney-re)";
     campaign_with({});
@@ -353,6 +371,7 @@ TEST_SUITE("arms") {
           "no error");
     CHECK_MENTIONS(readiness("", arm), path.string() + " has no reply to 2 of the 2");
     CHECK_MENTIONS(readiness(recorded(1), arm), "repetition 2 of bowl-1024");
+    CHECK_MENTIONS(readiness(recorded(1) + recorded(0), arm), "skipped: line 2 of");
     CHECK_MENTIONS(readiness(both + recorded(1, "", "other"), arm), "line 3 of");
     CHECK_MENTIONS(readiness(prompt_line({}), arm), "not in the format \"tourney-reply\"");
     CHECK_MENTIONS(readiness(both, llm<claude, no_retrieval, llm_options{.rounds = 2}>{}), "live");
@@ -393,9 +412,219 @@ TEST_SUITE("arms") {
       campaign.enter<llm<scripted<>>>();
       return error_of([&] { campaign.desk->record_to(folder / "r.jsonl"); });
     };
-    CHECK_MENTIONS(record_over("my notes"), "holds no replies");
+    CHECK_MENTIONS(record_over("my notes"), "r.jsonl exists and is not a file of replies");
     CHECK(read_file(folder / "r.jsonl") == "my notes");
     CHECK(record_over(recorded(1).substr(0, recorded(1).size() - 1)) == "no error");
     CHECK(read_file(folder / "r.jsonl") == recorded(1));
+    auto with_returns = recorded(1) + recorded(2);
+    std::replace(with_returns.begin(), with_returns.end(), '\n', '\r');
+    CHECK(record_over(with_returns) == "no error");
+    CHECK(read_file(folder / "r.jsonl") == recorded(1) + recorded(2));
+    publish(folder / "r.gz", recorded(1));
+    std::ifstream packed(folder / "r.gz", std::ios::binary);
+    CHECK_MENTIONS(record_over({std::istreambuf_iterator<char>(packed), {}}), "unpacked");
+  }
+
+  TEST_CASE("prompts replace only prompts") {
+    testing::temporary_folder const folder;
+    rehearsal campaign;
+    campaign.enter<llm<claude>>();
+    auto const path = folder / "p.jsonl";
+    campaign.desk->write_prompts(path);
+    CHECK(campaign.desk->write_prompts(path) == 1);
+    for (auto const& bytes : {recorded(1), read_file(path) + recorded(1), std::string("notes")}) {
+      publish(path, bytes);
+      CHECK_MENTIONS(error_of([&] { campaign.desk->write_prompts(path); }),
+                     "p.jsonl exists and is not a file of prompts");
+      CHECK(read_file(path) == bytes);
+    }
+  }
+
+  TEST_CASE("replies saved in other ways read the same, or the cause is named") {
+    auto const hash = rehearsal().hash();
+    auto const line = [](std::string const& digest, char const* repetition) {
+      return R"({"prompt_hash":")" + digest + R"(","model":"m","text":"t","repetition":)" +
+             repetition + "}";
+    };
+    auto shouted = hash;
+    for (char& letter : shouted) letter = static_cast<char>(std::toupper(letter));
+    auto const read = read_replies(line(shouted, "1") + '\r' + line(hash + " ", "2") + "\r\n" +
+                                       line(hash, "0") + '\n' + line("abc", "3"),
+                                   "r")
+                          .replies;
+    CHECK(read.size() == 2);
+    CHECK((read.contains({hash, 1, ""}) && read.contains({hash, 2, ""})));
+    auto const refusal = [](std::string const& bytes) {
+      return error_of([&] { read_replies(bytes, "r"); });
+    };
+    CHECK_MENTIONS(refusal("[" + line(hash, "1") + "]"), "r holds a JSON list");
+    CHECK_MENTIONS(refusal(json::parse(line(hash, "1")).dump(2)), "r holds indented JSON");
+    CHECK_MENTIONS(refusal(std::string("\xFF\xFE{\0", 4)), "r is UTF-16");
+  }
+
+  TEST_CASE("a name in another letter case is the same value, unless the case tells two apart") {
+    knob_info layout{"layout", "", {}};
+    for (char const* name : {"row major", "Tiled", "tiled"}) {
+      layout.values.push_back({knob_value::kind::name, 0, name});
+    }
+    search_space const space({layout}, std::vector<level>{0, 1, 2}, std::vector<level>{0});
+    auto const read = read_proposals(
+        space, R"([{"layout":"Row Major"},{"layout":"tiled"},{"layout":"TILED"}])", 15);
+    CHECK(space.describe(std::get<config>(read.entries.at(0))) == "layout=row major");
+    CHECK(space.describe(std::get<config>(read.entries.at(1))) == "layout=tiled");
+    CHECK(read.valid == 2);
+  }
+
+  TEST_CASE("arms that declare one model must have had one, with the same settings") {
+    testing::temporary_folder const folder;
+    auto const informed_hash = sha256(
+        write_request(rehearsal().bowl.workload, fixed_retriever<true>::lookup({}), 15).prompt);
+    auto const readiness = [&](answerer const& plain, answerer const& informed,
+                               model_options options = {}) {
+      auto const line = [](std::string const& hash, answerer const& who) {
+        return reply_line({hash, 1, who.provider, who.settings}, {optimum, who.model}) + '\n';
+      };
+      options.replies = folder / "r.jsonl";
+      publish(options.replies, line(rehearsal().hash(), plain) + line(informed_hash, informed));
+      rehearsal campaign(options);
+      campaign.enter<llm<claude>>();
+      campaign.enter<llm<claude, fixed_retriever<true>>>();
+      return error_of([&] { campaign.desk->require_ready(); });
+    };
+    model_options const high{.effort = "high"};
+    answerer const low{"local/a", "m", model_options{.effort = "low"}.settings()};
+    CHECK(readiness(low, low) == "no error");
+    CHECK(readiness({"", "m", ""}, {"local/a", "m", model_options().settings()}) == "no error");
+    CHECK_MENTIONS(readiness({"", "weak", ""}, {"", "strong", ""}), R"("strong")");
+    CHECK_MENTIONS(readiness(low, {"local/b", "m", low.settings}), "must have one model");
+    CHECK_MENTIONS(readiness(low, {"local/a", "m", high.settings()}), "effort=high");
+    CHECK_MENTIONS(readiness(low, {"local/a", "m", ""}), "effort=default");
+    CHECK_MENTIONS(readiness(low, low, high), "has no reply to 2 of the 2");
+    CHECK_MENTIONS(readiness(low, low, {.model = "b"}), "has no reply to 2 of the 2");
+  }
+
+  TEST_CASE("a model that changes in mid-campaign stops it, and its reply is kept") {
+    testing::temporary_folder const folder;
+    requests = 0;
+    script = [](model_request const&) {
+      return model_reply{optimum, requests == 1 ? "old" : "new"};
+    };
+    auto const sitting = [&] {
+      rehearsal campaign;
+      auto const search = campaign.enter<llm<scripted<>>>(3);
+      campaign.desk->record_to(folder / "r.jsonl");
+      campaign.desk->require_ready();
+      for (int const repetition : {1, 2, 3}) {
+        auto current = campaign.start(repetition);
+        search(current);
+      }
+    };
+    CHECK_THROWS_AS(sitting(), campaign_stopped);
+    CHECK_MENTIONS(error_of(sitting), R"(from "old" of scripted and from "new" of scripted)");
+    CHECK(requests == 2);
+  }
+
+  TEST_CASE("arms that declare two models must have had two") {
+    rehearsal renamed({.model = "c"});
+    renamed.enter<llm<anthropic<"a">>>();
+    renamed.enter<llm<anthropic<"a">, fixed_retriever<true>>>();
+    CHECK_MENTIONS(error_of([&] { renamed.enter<llm<anthropic<"b">>>(); }),
+                   "in place of both anthropic/a and anthropic/b");
+
+    testing::temporary_folder const folder;
+    publish(folder / "r.jsonl", recorded(1, "local/a") + recorded(1, "local/b"));
+    rehearsal campaign({.replies = folder / "r.jsonl"});
+    campaign.enter<llm<local_model<"a">>>();
+    campaign.enter<llm<local_model<"b">>>();
+    CHECK_MENTIONS(error_of([&] { campaign.desk->require_ready(); }), "answered for both");
+  }
+
+  TEST_CASE("a journal's replies serve only the settings that they were made with") {
+    testing::temporary_folder const folder;
+    always_reply(optimum);
+    for (char const* effort : {"low", "high", "low", "high"}) {
+      rehearsal campaign({.effort = effort});
+      auto const search = campaign.enter<llm<scripted<>>>();
+      campaign.desk->record_to(folder / "r.jsonl");
+      auto current = campaign.start();
+      search(current);
+    }
+    CHECK(requests == 2);
+  }
+
+  TEST_CASE("the forecast and the cap hold, even if every byte is a token") {
+    std::atomic<long long> input = 0;
+    std::atomic<long long> output = 0;
+    std::string rejects;
+    for (int at = 0; at < 14; ++at) {
+      rejects += R"({"a":")" + std::string(20, 'x') +
+                 "\U0001F600\U0001F600"
+                 R"(","b":1,"c":1},)";
+    }
+    script = [&](model_request const& request) {
+      auto const bytes = std::ssize(request.prompt) + std::ssize(request.schema);
+      input += bytes;
+      output += 8192;
+      return model_reply{list_of(rejects + optimum), "mock", {}, bytes, 8192};
+    };
+    auto const campaign_with = [&](model_options const& options) {
+      input = output = 0;
+      rehearsal campaign(options);
+      auto const search =
+          campaign.enter<llm<scripted<>, no_retrieval, llm_options{.rounds = 3}>>(4);
+      auto forecast = campaign.desk->forecast();
+      parallel_for(
+          4,
+          [&](std::size_t at) {
+            auto current = campaign.start(1 + static_cast<int>(at));
+            search(current);
+          },
+          4);
+      return forecast;
+    };
+    auto const forecast = campaign_with({});
+    CHECK(input <= std::stoll(forecast.substr(forecast.find("at most ") + 8)));
+    CHECK_MENTIONS(forecast, fmt::format("input and {} output tokens", output.load()));
+    for (long long const cap : {8000, 30'000, 70'000}) {
+      CHECK_THROWS_AS(campaign_with({.token_cap = cap}), campaign_stopped);
+      CHECK(input + output <= cap);
+      CHECK(input + output > cap - 16'000);
+    }
+  }
+
+  TEST_CASE("results never outgrow the room that the forecast gave them") {
+    auto const subject = testing::bowl().workload;
+    std::vector<attempt> results;
+    for (config id = 0; id < 500; ++id) results.push_back({id, {.us = 900.0 - id}, 0, ""});
+    auto const room = room_for_results(subject.space, 26);
+    auto const prompt = write_request(subject, {}, 15, results, room).prompt;
+    CHECK(prompt.size() <= write_request(subject, {}, 15).prompt.size() + room);
+    CHECK_MENTIONS(prompt, "- 401.00 us");
+  }
+
+  TEST_CASE("a resumed run pays for no round twice, and counts all that it paid for") {
+    testing::temporary_folder const folder;
+    auto const sitting = [&](int attempts = 80) {
+      rehearsal campaign;
+      auto const search = campaign.enter<llm<scripted<>, no_retrieval, llm_options{.rounds = 3}>>();
+      campaign.desk->record_to(folder / "r.jsonl");
+      jittery measurer(campaign.bowl);
+      run current(campaign.bowl.workload, measurer, {.limits = {attempts}});
+      search(current);
+      return current.state().notes;
+    };
+    requests = 0;
+    script = [](model_request const&) {
+      if (requests == 3) throw campaign_stopped("interrupted in flight");
+      return model_reply{
+          fmt::format(R"({{"a":32,"b":32,"c":{}}})", 64 >> requests), "mock", {}, 700, 300};
+    };
+    CHECK_THROWS_AS(sitting(), campaign_stopped);
+    auto const resumed = sitting();
+    CHECK(requests == 4);
+    CHECK(resumed.provider_requests == 4);
+    CHECK(resumed.input_tokens == 4 * 700);
+    CHECK(sitting(12).provider_requests == 4);  // It ends after one round.
+    CHECK(requests == 4);
   }
 }

@@ -69,12 +69,12 @@ model_options isolated(variables const& set = keys) {
 struct stand_in {
   explicit stand_in(canned_list const& answers, variables const& set = keys)
       : options(isolated(set)), server(answers, {testing::make_identity(folder / "server.pem")}) {
-    options.base_url = server.url();
+    options.base_urls = {server.url()};
     options.http.ca_bundle = folder / "server.pem";
   }
 
   [[nodiscard]] model_reply ask(std::string_view name) const {
-    return connect_service({name, "m@1:0"}, options).ask(greeting);
+    return connect_service(std::string(name) + "/m@1:0", options).ask(greeting, {});
   }
   [[nodiscard]] std::string failure(std::string_view name) const {
     return error_of([&] { return ask(name); });
@@ -169,7 +169,7 @@ TEST_SUITE("arms") {
 
       CHECK_MENTIONS(host.failure(expected.provider), ": no ***; check the key");
       CHECK_MENTIONS(host.failure(expected.provider), "not valid JSON");
-      CHECK_MENTIONS(host.failure(expected.provider), "is damaged");
+      CHECK_MENTIONS(host.failure(expected.provider), "holds no reply of its protocol");
       CHECK_MENTIONS(host.failure(expected.provider), "failed 3 times: HTTP 503");
       host.options.http.ca_bundle.clear();
       CHECK_MENTIONS(host.failure(expected.provider), "certificate is not trusted");
@@ -191,6 +191,9 @@ TEST_SUITE("arms") {
           refused);
     CHECK(stop_of("local", completion("length", R"("content":null,"reasoning":"hm")")) ==
           truncated);
+    CHECK(stop_of("anthropic", message("schema_enforcement_failed")) == malformed);
+    CHECK(stop_of("anthropic", message("server_timeout")) == truncated);
+    CHECK(stop_of("local", completion("abort")) == truncated);
     CHECK(stop_of("openai-chat", completion("content_filter")) == refused);
     CHECK(stop_of("openai-chat", completion("stop", R"("refusal":"no")")) == refused);
     CHECK(stop_of("openai-responses", incomplete("max_output_tokens")) == truncated);
@@ -211,12 +214,202 @@ TEST_SUITE("arms") {
     CHECK_FALSE(json::parse(host.server.seen().at(1).body).contains("output_config"));
   }
 
+  TEST_CASE("only a refusal of the schema suggests --no-schema") {
+    auto const suggests = [](std::string const& fields) {
+      stand_in host({{400, R"({"error":{)" + fields + "}}"}});
+      host.options.base_urls = {host.server.url() + "/json_schema/format"};
+      host.options.effort = "high";
+      return host.failure("openai-chat").find("--no-schema") != std::string::npos;
+    };
+    CHECK(suggests(R"("message":"not supported with this model","param":"text.format")"));
+    CHECK(suggests(R"("message":"Schema is too complex for compilation.")"));
+    CHECK(suggests(R"("message":"This model has no Structured Outputs")"));
+    CHECK_FALSE(suggests(R"("message":"prompt is too long; for more information, see the docs")"));
+    CHECK_FALSE(suggests(R"("message":"Malformed input: 2 schema violations; reformat it")"));
+    CHECK_FALSE(suggests(R"("message":"output_config.effort: unknown")"));
+  }
+
+  TEST_CASE("OpenAI gets a schema within its limits, and a local server the whole one") {
+    auto const lists_sent = [](char const* name, std::vector<json> const& lists) {
+      json schema;
+      json::json_pointer const knobs("/properties/configs/items/properties");
+      for (std::size_t at = 0; at < lists.size(); ++at)
+        schema[knobs][std::to_string(at)]["enum"] = lists[at];
+      stand_in const host({{200, completion()}});
+      connect_service(name, host.options).ask({"hello", to_text(schema)}, {});
+      json const body = json::parse(host.server.seen().at(0).body);
+      std::string kept;
+      for (auto const& knob : body["response_format"]["json_schema"]["schema"][knobs].items()) {
+        if (knob.value().contains("enum")) kept += knob.key();
+      }
+      return kept;
+    };
+    auto const list = [](std::size_t count, std::size_t letters = 1) {
+      return json(std::vector(count, std::string(letters, 'x')));
+    };
+    CHECK(lists_sent("openai-chat/m", {list(600), list(398), list(2)}) == "012");
+    CHECK(lists_sent("openai-chat/m", {list(600), list(399), list(2)}) == "12");
+    CHECK(lists_sent("openai-chat/m", {list(251, 60), list(250, 60), list(2, 60'000)}) == "1");
+    CHECK(lists_sent("local/m", {list(600), list(600)}) == "01");
+  }
+
+  TEST_CASE("a long wait is kept to, by the next request too") {
+    stand_in host({{429, "", {{"retry-after", "300"}}}});
+    std::vector<double> waits;
+    host.options.http.retries = 1;
+    host.options.http.sleep = [&](double seconds) { waits.push_back(seconds); };
+    CHECK_THROWS_AS(std::ignore = host.ask("openai-chat"), provider_lost);
+    CHECK(waits.empty());
+    auto const source = connect_service("anthropic/m", host.options);
+    CHECK_THROWS_AS(source.ask(greeting, {}), http_error);
+    CHECK(waits == std::vector{300.0});
+    CHECK_THROWS_AS(source.ask(greeting, {}), http_error);
+    CHECK(waits.size() == 3);
+  }
+
+  TEST_CASE("a key that comes back under status 200 is masked too") {
+    stand_in host({{200, completion("stop", R"("content":"Zq7\/Xw9\/Kp3 or Gate+Way+Pass")")},
+                   {200, R"({"choices":"Zq7\/Xw9\/K)"},
+                   {200, R"({"detail":"Zq7\u002fXw9"})"}},
+                  {{"VLLM_API_KEY", "Zq7/Xw9/Kp3"}});
+    host.options.headers = {"X-Gateway: Gate+Way+Pass"};
+    CHECK(host.ask("local").text == "*** or ***");
+    CHECK(host.failure("local").ends_with(R"({"choices":"***)"));
+    CHECK(host.failure("local").ends_with(R"({"detail":"***"})"));
+  }
+
+  TEST_CASE("an address, a key helper and a header each belong to one provider") {
+    loopback const hosted(canned_list{{200, message()}});
+    loopback const first(canned_list{{200, completion()}});
+    loopback const second(canned_list{{200, completion()}});
+    auto options =
+        isolated({{"ANTHROPIC_API_KEY", "hosted-key"}, {"ANTHROPIC_BASE_URL", hosted.url()}});
+    std::set<std::string> all{"anthropic/m", "local/a"};
+    auto const ask_all = [&] {
+      return error_of([&] {
+        for (auto const& name : all) connect_service(name, options, all).ask(greeting, {});
+      });
+    };
+    options.base_urls = {first.url()};
+    CHECK(ask_all() == "no error");
+    CHECK(hosted.seen().at(0).headers.at("x-api-key") == "hosted-key");
+    options.key_helpers = {"echo helped"};
+    CHECK_MENTIONS(ask_all(), "--key-helper does not say which of anthropic/m and local/a");
+    options.key_helpers = {"anthropic=echo helped"};
+    options.headers = {"X-Pass: a=b"};
+    CHECK_MENTIONS(ask_all(), "--header does not say which");
+    options.headers = {"Anthropic=X-Pass: a=b"};
+    all.insert("local/b");
+    options.base_urls = {"local/a=" + first.url(), "local/b=" + second.url()};
+    CHECK(ask_all() == "no error");
+    CHECK(hosted.seen().at(1).headers.at("x-api-key") == "helped");
+    CHECK(hosted.seen().at(1).headers.at("x-pass") == "a=b");
+    CHECK(second.seen().size() == 1);
+    CHECK(first.seen().size() == 2);
+    for (auto const& seen : first.seen()) {
+      for (char const* name : {"x-api-key", "authorization", "x-pass"})
+        CHECK_FALSE(seen.headers.contains(name));
+    }
+    options.base_urls = {"local/c=" + first.url()};
+    CHECK_MENTIONS(ask_all(), "--base-url is for local/c");
+    all = {"anthropic/m", "openai-chat/m"};
+    options.base_urls = {first.url()};
+    CHECK_MENTIONS(ask_all(), "write --base-url anthropic=");
+  }
+
+  // Readiness contacts nobody.
+  TEST_CASE("only the command line lets a prompt leave the host, and never a key in clear") {
+    auto const readiness = [](std::string const& name, model_options const& options) {
+      return error_of(connect_service(name, options).require_ready);
+    };
+    for (auto const& [name, variable] : variables{{"anthropic/m", "ANTHROPIC_BASE_URL"},
+                                                  {"vertex/m", "ANTHROPIC_VERTEX_BASE_URL"},
+                                                  {"bedrock/m", "ANTHROPIC_BEDROCK_BASE_URL"},
+                                                  {"openai-chat/m", "OPENAI_BASE_URL"},
+                                                  {"openai-responses/m", "OPENAI_API_BASE"}}) {
+      auto options_for = [set = keys, from = variable](char const* url, bool online) mutable {
+        set[from] = url;
+        auto options = isolated(set);
+        options.online = online;
+        return options;
+      };
+      CHECK_MENTIONS(readiness(name, options_for("https://gateway.test", false)),
+                     "add --online to send the prompts to gateway.test");
+      CHECK(readiness(name, options_for("https://gateway.test", true)) == "no error");
+      CHECK_MENTIONS(readiness(name, options_for("http://gateway.test", true)), "unencrypted");
+      CHECK(readiness(name, options_for("http://127.0.0.1:8080", false)) == "no error");
+    }
+    auto keyless = isolated({});
+    keyless.base_urls = {"http://node.test:8080"};
+    CHECK(readiness("local/m", keyless) == "no error");
+    keyless.headers = {"X-Pass: word"};
+    CHECK_MENTIONS(readiness("local/m", keyless), "unencrypted");
+  }
+
+  TEST_CASE("a failure that every request would meet is met once") {
+    for (auto const& refusal : canned_list{{401},
+                                           {403},
+                                           {404},
+                                           {429, R"({"error":{"code":"insufficient_quota"}})"},
+                                           {200, R"({"error":{"type":"authentication_error"}})"}}) {
+      stand_in const host({refusal});
+      model_desk desk(host.options);
+      auto const name = desk.enrol(claude::hosted);
+      for (int const repetition : {1, 2}) {
+        CHECK_THROWS_AS(desk.answer({name, "w", "f", repetition, greeting}), campaign_stopped);
+      }
+      CHECK(host.server.seen().size() == 1);
+    }
+  }
+
+  TEST_CASE("every try that may be billed counts against the cap, in later sittings too") {
+    auto const tries_under_cap = [](canned const& outcome) {
+      loopback const server(canned_list{outcome});
+      testing::temporary_folder const folder;
+      auto options = isolated();
+      options.base_urls = {server.url()};
+      if (outcome.how == canned::manner::silent) options.http.timeout_seconds = 0.2;
+      options.max_output_tokens = 1000;
+      options.token_cap = 5000;  // Two tries, at their most.
+      for (int const sitting : {1, 2}) {
+        model_desk desk(options);
+        question const asked{desk.enrol(claude::hosted), "w", "f", sitting, greeting};
+        desk.expect(asked);
+        desk.record_to(folder / "replies.jsonl");
+        CHECK_THROWS_AS(desk.answer(asked), error);
+      }
+      return server.seen().size();
+    };
+    CHECK(tries_under_cap({.how = canned::manner::silent}) <= 2);
+    CHECK(tries_under_cap({.how = canned::manner::dropped}) == 2);
+    CHECK(tries_under_cap({504}) == 2);
+    CHECK(tries_under_cap({429}) == 6);
+  }
+
+  TEST_CASE("ask takes no reply of other settings for its own") {
+    stand_in const host({{200, message()}});
+    ask_job job{host.folder / "prompts.jsonl", host.folder / "replies.jsonl", 1, host.options};
+    question const asked{"anthropic/m", "w", "f", 1, greeting};
+    publish(job.prompts, prompt_line(asked));
+    auto const outcome = [&] { return error_of([&] { ask_prompts(job); }); };
+    job.models.effort = "low";
+    CHECK(outcome() == "no error");
+    CHECK(outcome() == "no error");
+    job.models.effort = "high";
+    CHECK_MENTIONS(outcome(), "made with max_output_tokens=8192 effort=low");
+    publish(job.replies, reply_line(key_of(asked), {"hi", "served"}) + '\n');
+    CHECK_MENTIONS(outcome(), "state no settings");
+    job.models.effort.clear();
+    CHECK(outcome() == "no error");
+    CHECK(host.server.seen().size() == 1);
+  }
+
   // These only work out addresses: nothing is sent.
   TEST_CASE("addresses follow the environment and the base URL") {
     auto const url_of = [](auto plan, variables set, std::string const& base = "") {
       set.insert(keys.begin(), keys.end());
       auto options = isolated(set);
-      options.base_url = base;
+      if (!base.empty()) options.base_urls = {base};
       return plan("m", options).url;
     };
     using namespace routing;
@@ -260,19 +453,19 @@ TEST_SUITE("arms") {
   TEST_CASE("a key helper is run once, and again after a refusal") {
     stand_in host({{200, message()}, {401}, {200, message()}, {401}});
     auto const count = (host.folder / "count").string();
-    host.options.key_helper = fmt::format("echo >>'{0}'; echo key-$(wc -l <'{0}')", count);
-    auto const source = connect_service(claude::hosted, host.options);
-    source.ask(greeting);
+    host.options.key_helpers = {fmt::format("echo >>'{0}'; echo key-$(wc -l <'{0}')", count)};
+    auto const source = connect_service("anthropic/m", host.options);
+    source.ask(greeting, {});
     CHECK(host.header("x-api-key") == "key-1");
-    source.ask(greeting);
+    source.ask(greeting, {});
     CHECK(host.header("x-api-key") == "key-2");
-    CHECK_MENTIONS(error_of([&] { source.ask(greeting); }), "HTTP 401");
+    CHECK_MENTIONS(error_of([&] { source.ask(greeting, {}); }), "HTTP 401");
     CHECK(host.server.seen().size() == 5);
-    host.options.key_helper = "echo hidden; false";
+    host.options.key_helpers = {"echo hidden; false"};
     CHECK(host.failure("anthropic") ==
           "the key helper failed; run its command yourself to see why");
     for (auto const* command : {"true", "echo a; echo b", "yes 2>/dev/null"}) {
-      host.options.key_helper = command;
+      host.options.key_helpers = {command};
       CHECK_MENTIONS(host.failure("anthropic"), "the key alone");
     }
   }
@@ -308,9 +501,9 @@ TEST_SUITE("arms") {
     auto const form_for = [&](json file) {
       file["token_uri"] = issuer.url();
       publish(folder / "application_default_credentials.json", to_text(file));
-      auto const source = connect_service({"vertex", "m"}, host.options);
-      source.ask(greeting);
-      source.ask(greeting);
+      auto const source = connect_service("vertex/m", host.options);
+      source.ask(greeting, {});
+      source.ask(greeting, {});
       CHECK(host.header("authorization") == "Bearer granted");
       CHECK(issuer.seen().back().headers["content-type"] == "application/x-www-form-urlencoded");
       return issuer.seen().back().body;
@@ -369,7 +562,7 @@ TEST_SUITE("arms") {
     CHECK(read_file(job.replies).find("anthropic-key") == std::string::npos);
     export_prompts(50);
     CHECK_MENTIONS(failure(), "HTTP 401");
-    CHECK(host.server.seen().size() == 7);
+    CHECK(host.server.seen().size() == 5);
     job.replies = job.prompts;
     CHECK_MENTIONS(failure(), "not in the format \"tourney-reply\"");
     publish(job.prompts, "");

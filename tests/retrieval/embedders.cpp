@@ -140,6 +140,21 @@ TEST_SUITE("retrieval") {
     CHECK_MENTIONS(error_of([] { make_embedder("mini", ""); }), "--embedding-url");
   }
 
+  TEST_CASE("the remote embedder keeps its key from proxies, plain HTTP and messages") {
+    testing::loopback const proxy({canned{}});
+    testing::loopback const server(std::vector<canned>{
+        {200, R"({"data":"Zq7\/Xw9\/Kp3)"}, {200, R"({"error":{"message":"no pooling"}})"}, {401}});
+    std::map<std::string, std::string> const set{{"TOURNEY_EMBEDDING_KEY", "Zq7/Xw9/Kp3/Vt5"},
+                                                 {"HTTP_PROXY", proxy.url()}};
+    auto const embeds = served_by(server, set);
+    CHECK_MENTIONS(error_of([&] { probe_with(*embeds); }), "last read: '\"***'");
+    CHECK_MENTIONS(error_of([&] { probe_with(*embeds); }), "no pooling");
+    CHECK_THROWS_AS(probe_with(*embeds), campaign_stopped);
+    auto const distant = make_embedder("mini", "http://origin.test", testing::only(set));
+    CHECK_MENTIONS(error_of([&] { probe_with(*distant); }), "unencrypted");
+    CHECK(proxy.seen().empty());
+  }
+
   TEST_CASE("a corpus refuses another embedder, and another model under the same name") {
     testing::loopback const server(counting("aeiou"));
     testing::loopback const swapped(counting("uoiea"));

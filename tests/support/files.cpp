@@ -6,6 +6,7 @@
 #include "helpers/temporary_folder.hpp"
 #include "tourney/support/digest.hpp"
 #include "tourney/support/json.hpp"
+#include "tourney/support/output_guard.hpp"
 #include "tourney/support/random.hpp"
 
 namespace {
@@ -80,6 +81,27 @@ TEST_SUITE("support") {
     log.append("three");
     CHECK(read_file(folder / "log") == "one\ntwo\nthree\n");
     CHECK_MENTIONS(error_of([&] { return journal(folder / "log"); }), "another process");
+  }
+
+  TEST_CASE("an output may be absent, empty or of its own kind") {
+    testing::temporary_folder const folder;
+    auto const verdict = [](fs::path const& path) {
+      return error_of([&] {
+        require_own_output(path, "a poem", [](std::string_view bytes) { return bytes == "rose"; });
+      });
+    };
+    CHECK(verdict(folder / "new/absent") == "no error");
+    for (char const* name : {"plain", "packed.gz"}) {
+      for (char const* bytes : {"", "\n", "rose"}) {
+        publish(folder / name, bytes, durability::cached);
+        CHECK(verdict(folder / name) == "no error");
+      }
+      publish(folder / name, "prose", durability::cached);
+      CHECK_MENTIONS(verdict(folder / name), name + std::string(" exists and is not a poem"));
+    }
+    fs::create_symlink(folder / "plain", folder / "link");
+    CHECK_MENTIONS(verdict(folder / "link"), "is not a poem");
+    CHECK_MENTIONS(verdict(folder.path()), "is not a poem");
   }
 
   TEST_CASE("SHA-256 gives the standard's own example") {

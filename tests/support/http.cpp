@@ -5,6 +5,7 @@
 #include "helpers/errors.hpp"
 #include "helpers/loopback.hpp"
 #include "helpers/temporary_folder.hpp"
+#include "tourney/support/masking.hpp"
 #include "tourney/support/random.hpp"
 
 using namespace tourney::detail;
@@ -61,13 +62,16 @@ TEST_SUITE("support") {
     CHECK(tries({400, "", {{"x-should-retry", "true"}}}) == 3);
     CHECK(tries({500, "", {{"x-should-retry", "false"}}}) == 1);
     CHECK(tries({429, R"({"error":{"type":"x","code":"insufficient_quota"}})"}) == 1);
+    CHECK(tries({200, R"({"error":{"code":502,"message":"upstream"}})"}) == 3);
+    CHECK(tries({200, R"({"type":"error","error":{"type":"overloaded_error"}})"}) == 3);
+    CHECK(tries({200, R"({"error":"no such model"})"}) == 1);
     CHECK(tries({307, "", {{"Location", "/elsewhere"}}}) == 1);
   }
 
   TEST_CASE("waits follow the server's hints, or back off") {
     loopback const server(script{{429, "", {{"retry-after", "7"}}},
                                  {429, "", {{"retry-after", "7"}, {"retry-after-ms", "250"}}},
-                                 {429, "", {{"retry-after", "3600"}}},
+                                 {429, "", {{"retry-after", "90"}}},
                                  {503, "", {{"retry-after", "Fri, 01 Jan 1999 00:00:00 GMT"}}},
                                  {200},
                                  {429, "", {{"retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"}}}});
@@ -77,10 +81,10 @@ TEST_SUITE("support") {
     REQUIRE(client.waits.size() == 4);
     CHECK(client.waits[0] == 7);
     CHECK(client.waits[1] == 0.25);
-    CHECK((client.waits[2] >= 1.5 && client.waits[2] <= 2));
+    CHECK(client.waits[2] == 90);
     CHECK((client.waits[3] >= 3 && client.waits[3] <= 4));
-    client.options.hints = {120, true};
-    CHECK_MENTIONS(client.post(server.url()), "failed: HTTP 429");
+    CHECK_MENTIONS(client.post(server.url()), "s, and the limit is 600 s");
+    CHECK(client.waits.size() == 4);
   }
 
   TEST_CASE("each server's error body is read, and no key is repeated") {
@@ -99,12 +103,46 @@ TEST_SUITE("support") {
     CHECK(message(std::string(100000, '[')).size() < 600);
   }
 
+  TEST_CASE("a key is masked in any escaped form, wherever the text breaks off") {
+    std::string const key = "sk-Zq7/Xw9+Kp3/Vt5=Jm1/Hn8&Rb2";
+    std::vector<std::string> const forms{"\\{0:c}",    "\\\\\\{0:c}", "\\u{0:04X}", "%{0:02x}",
+                                         "%25{0:02X}", "&#{0:d};",    "&#x{0:x};"};
+    for (auto const& form : forms) {
+      std::string quoted;
+      for (char const letter : key) {
+        bool const plain = std::isalnum(letter) != 0;
+        quoted += plain ? std::string(1, letter) : fmt::format(fmt::runtime(form), int{letter});
+      }
+      INFO(quoted);
+      CHECK(masked("(" + quoted + ")", {key}) == "(***)");
+      for (std::size_t size = quoted.find("Xw9"); size <= quoted.size(); ++size) {
+        auto const shown = masked(quoted.substr(0, size), {key});
+        for (char const* part : {"Zq7", "Xw9", "Kp3", "Vt5", "Jm1", "Hn8", "Rb2"}) {
+          CHECK(shown.find(part) == std::string::npos);
+        }
+      }
+    }
+    CHECK(masked("100% \\n &#; \\", {key, "", "n"}) == "100% \\n &#; \\");
+    CHECK(masked("none", {"none"}) == "***");
+    CHECK(masked("none", {"none"}, "swizzle: none") == "none");
+
+    loopback const server(script{{401, R"({"error":{"message":"bad key sk-Zq7\/Xw9+Kp3\/V)"},
+                                 {200, R"({"error":"bad key sk-Zq7\/Xw9"})"},
+                                 {400, "no key=Zq7Xw9Kp3"}});
+    CHECK(caller()
+              .post(server.url(), key)
+              .ends_with("bad key ***; check the key and what it may use"));
+    CHECK(caller().post(server.url(), key).ends_with("an error in its body: bad key ***"));
+    CHECK(caller().post(server.url() + "/?key=Zq7Xw9Kp3").ends_with("no key=***"));
+  }
+
   TEST_CASE("a bad URL or key is refused before anything is sent") {
     loopback const server(script{{}});
     CHECK_MENTIONS(caller().post(server.url(), "key\nX: y"), "Authorization header holds a line");
     CHECK_MENTIONS(caller().post(server.authority()), "must start with http");
     CHECK_MENTIONS(caller().post("http://a:b@" + server.authority()), "user name or password");
     CHECK_MENTIONS(error_of([] { parse_url("http://host:99999", "it"); }), "no valid port");
+    CHECK_MENTIONS(error_of([] { parse_url("http://a.test#.localhost", "it"); }), "no valid host");
     CHECK(parse_url("HTTPS://[::1]:8443/a?b", "it").origin() == "https://[::1]:8443");
     CHECK(server.seen().empty());
   }
@@ -158,26 +196,56 @@ TEST_SUITE("support") {
   TEST_CASE("a proxy gets its password, and the origin does not") {
     testing::temporary_folder const folder;
     caller client;
-    client.options.ca_bundle = testing::make_identity(folder / "server.pem");
-    loopback const origin(script{{}}, {client.options.ca_bundle});
+    client.options.ca_bundle = testing::make_identity(folder / "server.pem", "DNS:origin.test");
     loopback const proxy(script{{}, {}, {407}},
                          {.identity = client.options.ca_bundle, .tunnels = true});
     client.options.variables = only({{"HTTPS_PROXY", "http://me:p%40ss@" + proxy.authority()}});
-    CHECK(client.post(origin.url() + "/v1") == "no error");
+    CHECK(client.post("https://origin.test/v1") == "no error");
     auto const seen = proxy.seen();
     REQUIRE(seen.size() == 2);
-    CHECK(seen[0].line == "CONNECT " + origin.authority());
+    CHECK(seen[0].line == "CONNECT origin.test:443");
     CHECK(seen[0].headers.at("proxy-authorization") == "Basic bWU6cEBzcw==");
     CHECK_FALSE(seen[0].headers.contains("authorization"));
     CHECK(seen[1].line == "POST /v1");
     CHECK_FALSE(seen[1].headers.contains("proxy-authorization"));
-    CHECK_MENTIONS(client.post(origin.url()), "through the proxy " + proxy.authority());
+    CHECK_MENTIONS(client.post("https://origin.test"), "through the proxy " + proxy.authority());
+  }
 
-    loopback const plain(script{{}});
-    client.options.variables = only({{"http_proxy", plain.authority()}});
-    CHECK(client.post("http://" + origin.authority() + "/v1") == "no error");
-    CHECK(plain.seen().at(0).line == "POST http://" + origin.authority() + "/v1");
-    CHECK(origin.seen().empty());
+  // Only the proxy is ever connected to, and it poses as the origin.
+  TEST_CASE("no key leaves the host unencrypted") {
+    loopback const proxy(script{{}});
+    caller client;
+    client.options.variables = only({{"http_proxy", proxy.authority()}});
+    auto const outcome = [&](http_request const& request) {
+      return error_of([&] { post_json(request, client.options); });
+    };
+    CHECK_MENTIONS(client.post("http://origin.test"), "would go to http://origin.test unencrypted");
+    CHECK_MENTIONS(outcome({"http://origin.test/?api-key=abc", ""}), "unencrypted");
+    CHECK_MENTIONS(outcome({.url = "http://origin.test", .body = "a", .secrets = {"a"}}),
+                   "unencrypted");
+    CHECK(proxy.seen().empty());
+    CHECK(outcome({"http://origin.test/v1", "{}"}) == "no error");
+    CHECK(proxy.seen().at(0).line == "POST http://origin.test/v1");
+  }
+
+  TEST_CASE("loopback never goes through a proxy") {
+    loopback const proxy(script{{}});
+    loopback const server(script{{}});
+    caller client;
+    client.options.variables = only({{"ALL_PROXY", proxy.authority()}});
+    CHECK(client.post(server.url()) == "no error");
+    CHECK(proxy.seen().empty());
+    auto const is_direct = [&](std::string const& host) {
+      return !proxy_for(parse_url("http://" + host + ":8080", "it"), client.options.variables);
+    };
+    for (char const* host : {"LOCALHOST", "localhost.", "model.localhost", "127.8.9.1", "127.1",
+                             "0.0.0.0", "[::1]", "[0:0:0:0:0:0:0:1]", "[::ffff:127.0.0.1]"}) {
+      CHECK(is_direct(host));
+    }
+    for (char const* host :
+         {"localhost.test", "notlocalhost", "127.0.0.1.test", "192.0.2.1", "[2001:db8::1]"}) {
+      CHECK_FALSE(is_direct(host));
+    }
   }
 
   TEST_CASE("NO_PROXY exempts hosts and their subdomains") {

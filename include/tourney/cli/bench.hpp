@@ -10,6 +10,7 @@
 #include "tourney/measure/sweep.hpp"
 #include "tourney/search/json.hpp"
 #include "tourney/support/csv.hpp"
+#include "tourney/support/output_guard.hpp"
 
 namespace tourney::detail {
 
@@ -45,6 +46,11 @@ inline void define_bench(CLI::App& command, study_definition const& study) {
   add_live_flags(command, given->live);
   command.footer("Example: bench --workloads matmul --out results/bench.csv");
   command.callback([&study, given] {
+    require_own_output(given->out, "a table that bench wrote", [](std::string_view bytes) {
+      std::string const table = bench_csv({bench_row{}});
+      return bytes.substr(0, bytes.find_first_of("\r\n")) ==
+             table.substr(0, table.find_first_of("\r\n"));
+    });
     fs::path const folder =
         given->landscapes.empty() ? given->out + ".landscapes" : given->landscapes;
     std::vector<bench_row> rows;

@@ -13,14 +13,23 @@ inline void add_provider_flags(CLI::App& app, model_options& options) {
   auto const add = [&](char const* name, auto& value, char const* help) {
     return app.add_option(name, value, help)->group(model_flag_group);
   };
-  app.add_flag("--online", options.online, "Let requests go to the providers that the arms declare")
+  app.add_flag("--online", options.online,
+               "Let prompts leave this host, for the providers that the arms declare")
       ->group(model_flag_group);
   add("--provider", options.provider,
       "Ask this one instead: anthropic, vertex, bedrock, openai-chat, openai-responses or local");
   add("--model", options.model, "Ask this model instead");
-  add("--base-url", options.base_url, "Send requests here, as in http://127.0.0.1:8080/v1");
-  add("--key-helper", options.key_helper, "A shell command that prints the key or token");
-  add("--token-cap", options.token_cap, "Stop before input and output tokens pass this total")
+  auto const add_scoped = [&](char const* name, auto& values, std::string const& kind,
+                              char const* help) {
+    add(name, values, help)->type_name("[PROVIDER=]" + kind)->allow_extra_args(false);
+  };
+  add_scoped("--base-url", options.base_urls, "URL",
+             "Send requests here, as in http://127.0.0.1:8080/v1");
+  add_scoped("--key-helper", options.key_helpers, "COMMAND",
+             "A shell command that prints the key or token");
+  add_scoped("--header", options.headers, "HEADER",
+             "Also send this header, as in 'X-Team: kernels'");
+  add("--token-cap", options.token_cap, "Stop before input and output tokens could pass this total")
       ->check(CLI::PositiveNumber);
   add("--max-output-tokens", options.max_output_tokens,
       "The limit of one reply, reasoning included")
@@ -41,8 +50,6 @@ inline void add_provider_flags(CLI::App& app, model_options& options) {
       ->check(CLI::ExistingFile);
   add("--client-key", options.http.client_key, "Its key, if that is in another file")
       ->check(CLI::ExistingFile);
-  add("--header", options.headers, "Also send this header, as in 'X-Team: kernels'")
-      ->allow_extra_args(false);
 }
 
 /// The same, and --replies.

@@ -14,8 +14,10 @@
 
 #include "tourney/retrieval/embedder.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
+#include "tourney/search/run.hpp"
 #include "tourney/support/http.hpp"
 #include "tourney/support/json.hpp"
+#include "tourney/support/masking.hpp"
 
 namespace tourney::detail {
 
@@ -88,9 +90,20 @@ class remote_embedder final : public any_embedder {
         .url = url_,
         .body = to_text({{"model", model_}, {"input", pieces}, {"encoding_format", "float"}})};
     if (!key_.empty()) request.headers = {{"Authorization", "Bearer " + key_}};
+    try {
+      return vectors_in(post_json(request, transport_).body, pieces.size());
+    } catch (http_error const& failure) {
+      if (failure.lasting) throw campaign_stopped(failure.what());
+      throw;
+    } catch (error const& failure) {
+      throw error(masked(failure.what(), {key_}));  // A parser quotes the reply.
+    }
+  }
+
+  static std::vector<std::vector<float>> vectors_in(std::string const& body, std::size_t count) {
     std::string const origin = "the embedding server's reply";
-    json const reply = parse_json(post_json(request, transport_).body, origin);
-    std::vector<std::vector<float>> vectors(pieces.size());
+    json const reply = parse_json(body, origin);
+    std::vector<std::vector<float>> vectors(count);
     decoding(origin, [&] {
       for (auto const& item : reply.at("data")) {
         auto const index = item.at("index").get<std::size_t>();

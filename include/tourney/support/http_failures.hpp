@@ -1,6 +1,6 @@
 #pragma once
 
-// What an error response says, and whether to try again. Include it from client.ipp only.
+// What an error response says, and whether to try again. Include it from http.ipp only.
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 
 #include "tourney/support/http.hpp"
 #include "tourney/support/json.hpp"
-#include "tourney/support/url.hpp"
+#include "tourney/support/masking.hpp"
 
 namespace tourney::detail {
 
@@ -21,8 +21,11 @@ inline std::string header_of(http_response const& response, char const* name) {
 }
 
 struct server_complaint {
-  std::string kind;
-  std::string message;
+  bool is_stated = false;  ///< The body says that it is an error, whatever the status.
+  std::string kind{};
+  std::string message{};
+  std::string parameter{};
+  int code = 0;  ///< The status that some servers repeat in the body.
 };
 
 /// Reads the error bodies of Anthropic, OpenAI, Google, AWS, llama.cpp and vLLM. Any other body is
@@ -32,7 +35,8 @@ inline server_complaint complaint_in(http_response const& response) {
   auto const text = response.body.substr(0, longest_parsed);
   json const parsed = json::parse(text, nullptr, false);
   json const& body = parsed.is_array() && !parsed.empty() ? parsed[0] : parsed;
-  json const& fields = body.contains("error") && body["error"].is_object() ? body["error"] : body;
+  bool const nested = body.contains("error") && body["error"].is_object() && !body["error"].empty();
+  json const& fields = nested ? body["error"] : body;
   auto const first_of = [&](std::initializer_list<char const*> names,
                             std::string const& otherwise) {
     for (char const* name : names) {
@@ -41,17 +45,39 @@ inline server_complaint complaint_in(http_response const& response) {
     return otherwise;
   };
   auto const amazon = header_of(response, "x-amzn-errortype");
-  return {first_of({"code", "type", "status"}, amazon.substr(0, amazon.find(':'))),
-          first_of({"message", "Message", "error_description", "error"}, text)};
+  bool const numbered = fields.contains("code") && fields["code"].is_number() &&
+                        fields["code"] >= 400 && fields["code"] < 600;
+  return {nested || !first_of({"error"}, "").empty() || first_of({"type"}, "") == "error" ||
+              first_of({"object"}, "") == "error",
+          first_of({"code", "type", "status"}, amazon.substr(0, amazon.find(':'))),
+          first_of({"message", "Message", "error_description", "error"}, text),
+          first_of({"param"}, ""), numbered ? fields["code"].get<int>() : 0};
 }
 
-/// The rule of Anthropic's and OpenAI's own clients.
-inline bool may_pass(http_response const& response) {
-  auto const advice = header_of(response, "x-should-retry");
-  if (advice == "true" || advice == "false") return advice == "true";
-  if (complaint_in(response).kind == "insufficient_quota") return false;
-  int const status = response.status;
-  return status == 408 || status == 409 || status == 429 || status >= 500;
+/// A gateway that has sent its status before the model answers reports a failure in the body.
+inline bool succeeded(http_response const& response) {
+  return response.status >= 200 && response.status < 300 && !complaint_in(response).is_stated;
+}
+
+/// The status that an error under a 2xx one would otherwise have had, where that can be told.
+inline int status_meant(http_response const& response, server_complaint const& complaint) {
+  if (response.status >= 300) return response.status;
+  if (complaint.code != 0) return complaint.code;
+  static std::map<std::string, int> const statuses{{"invalid_request_error", 400},
+                                                   {"authentication_error", 401},
+                                                   {"invalid_api_key", 401},
+                                                   {"billing_error", 402},
+                                                   {"permission_error", 403},
+                                                   {"not_found_error", 404},
+                                                   {"model_not_found", 404},
+                                                   {"rate_limit_error", 429},
+                                                   {"rate_limit_exceeded", 429},
+                                                   {"insufficient_quota", 429},
+                                                   {"api_error", 500},
+                                                   {"server_error", 500},
+                                                   {"overloaded_error", 529}};
+  auto const known = statuses.find(complaint.kind);
+  return known == statuses.end() ? response.status : known->second;
 }
 
 /// The seconds that the server asks to wait, or 0.
@@ -66,11 +92,8 @@ inline double hinted_wait(http_response const& response) {
   return std::isfinite(wait) && wait > 0 ? wait : 0;
 }
 
-/// The seconds to wait after `tries` failures, or nothing if the server asks for too long.
-inline std::optional<double> wait_after(int tries, http_response const& response, patience hints) {
-  double const hint = hinted_wait(response);
-  if (hint > 0 && hint <= hints.longest_seconds) return hint;
-  if (hint > 0 && hints.then_give_up) return std::nullopt;
+/// The seconds to wait after `tries` failures, where the server asks for none.
+inline double back_off(int tries) {
   std::random_device entropy;  // Clients that failed together should not come back together.
   return std::min(std::ldexp(0.25, tries), 8.0) *
          std::uniform_real_distribution(0.75, 1.0)(entropy);
@@ -85,34 +108,51 @@ inline std::string_view way_out_of(int status) {
   return status >= 500 ? "; try again later" : "";
 }
 
-/// Servers quote the keys that they refuse, and their words go to a terminal and into records.
-inline std::string fit_to_show(std::string text, http_headers const& sent) {
-  for (auto const& header : sent) {
-    auto const name = lower_case(header.first);
-    auto const names = [&](char const* word) { return name.find(word) != std::string::npos; };
-    auto const secret = header.second.substr(header.second.rfind(' ') + 1);
-    if (secret.size() < 4 || !(names("auth") || names("key") || names("token"))) continue;
-    for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos; at += 3) {
-      text.replace(at, secret.size(), "***");
-    }
-  }
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char at) { return at < ' '; }, ' ');
-  return text.substr(0, 400);
-}
+struct try_failure {
+  std::string cause;
+  bool may_pass = false;       ///< It is worth another try.
+  bool may_be_billed = false;  ///< The model may have done the work.
+  bool lasting = false;        ///< Any other request would fail too.
+  int status = 0;
+  std::string complaint{};
+  double wait_seconds = 0;
+};
 
-inline std::string explain(http_response const& response, http_headers const& sent) {
+/// Tries again by the rule of Anthropic's and OpenAI's own clients.
+inline try_failure failure_of(http_response const& response, http_options const& options) {
   auto const complaint = complaint_in(response);
-  auto text = fmt::format("HTTP {}", response.status);
-  auto const add = [&](std::string_view before, std::string const& part, std::string_view after) {
-    if (!part.empty()) text += fmt::format("{}{}{}", before, fit_to_show(part, sent), after);
+  int const status = status_meant(response, complaint);
+  auto const is_any = [&](std::initializer_list<int> statuses) {
+    return std::find(statuses.begin(), statuses.end(), status) != statuses.end();
   };
-  add(" ", complaint.kind, "");
-  add(": ", complaint.message, "");
+  auto const shown = [&](std::string_view before, std::string const& part, std::string_view after) {
+    if (part.empty()) return std::string();
+    return fmt::format("{}{}{}", before, fit_to_show(part, response.secrets), after);
+  };
+  bool const quota_spent = complaint.kind == "insufficient_quota";
+  auto const advice = header_of(response, "x-should-retry");
+  bool const passing = !quota_spent && (is_any({408, 409, 429}) || status >= 500);
+  try_failure failure{
+      .cause = fmt::format("HTTP {}{}{}{}", response.status,
+                           response.status < 300 ? ", with an error in its body" : "",
+                           shown(" ", complaint.kind, ""), shown(": ", complaint.message, "")),
+      .may_pass = advice == "true" || (advice != "false" && passing),
+      .may_be_billed = status < 300 || is_any({408, 424}) || (status >= 500 && !is_any({503, 529})),
+      .lasting = quota_spent || status / 100 == 3 || is_any({401, 402, 403, 404, 405, 407}),
+      .status = status,
+      .complaint = shown("", complaint.message, " ") + shown("", complaint.parameter, "")};
   for (char const* name : {"request-id", "x-request-id", "x-amzn-requestid"}) {
-    add(" (request ", header_of(response, name), ")");
+    failure.cause += shown(" (request ", header_of(response, name), ")");
   }
-  return text.append(way_out_of(response.status));
+  if (failure.may_pass) failure.wait_seconds = hinted_wait(response);
+  if (failure.wait_seconds > options.longest_wait_seconds) {
+    failure.cause += fmt::format("; it asks for a wait of {:.0f} s, and the limit is {:.0f} s",
+                                 failure.wait_seconds, options.longest_wait_seconds);
+    failure.may_pass = false;
+    failure.lasting = true;
+  }
+  failure.cause += way_out_of(status);
+  return failure;
 }
 
 }  // namespace tourney::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// One try of one request. The only file that includes httplib; include it from client.ipp only.
+// One try of one request. The only file that includes httplib; include it from http.ipp only.
 
 #ifndef CPPHTTPLIB_OPENSSL_SUPPORT
 #define CPPHTTPLIB_OPENSSL_SUPPORT
@@ -33,6 +33,7 @@ struct transfer {
   http_response response{};
   std::string failure{};  ///< Why no whole response came.
   bool may_pass = true;
+  bool may_have_arrived = false;
 };
 
 /// httplib renamed this accessor.
@@ -46,9 +47,7 @@ SSL_CTX* tls_context_of(Client& client) {
 }
 
 inline void route_through(httplib::Client& client, url_parts const& proxy, bool tunnelled) {
-  bool const bracketed = proxy.host.starts_with('[');
-  client.set_proxy(bracketed ? proxy.host.substr(1, proxy.host.size() - 2) : proxy.host,
-                   proxy.port);
+  client.set_proxy(proxy.bare_host(), proxy.port);
   auto const colon = proxy.login.find(':');
   if (colon == std::string::npos) return;
   client.set_proxy_basic_auth(percent_decode(proxy.login.substr(0, colon)),
@@ -107,7 +106,8 @@ inline transfer failed_transfer(httplib::Error cause) {
             "--ca-bundle or SSL_CERT_FILE",
             false};
   }
-  if (cause == Error::Read || cause == Error::Write) return {{}, "the connection was dropped"};
+  if (cause == Error::Read || cause == Error::Write)
+    return {{}, "the connection was dropped", true, true};
   return {{}, fmt::format("no connection was made ({}); check the address and the network", words)};
 }
 
@@ -129,6 +129,10 @@ inline transfer send_once(http_request const& request, url_parts const& url,
           : options.ca_bundle.string();
   if (!trusted.empty()) client.set_ca_cert_path(trusted);
   if (proxy) route_through(client, *proxy, url.secure);
+  // Some resolvers would ask the network for a name such as "model.localhost".
+  if (url.is_localhost() && url.host != "localhost") {
+    client.set_hostname_addr_map({{url.host, "127.0.0.1"}});
+  }
 
   transfer result;
   bool too_large = false;
@@ -150,11 +154,16 @@ inline transfer send_once(http_request const& request, url_parts const& url,
   httplib::Response received;
   auto failure = httplib::Error::Success;
   if (!send_within(options.timeout_seconds, client, sent, received, failure)) {
-    return {{}, fmt::format("no answer came within the time-out of {} s", options.timeout_seconds)};
+    return {{},
+            fmt::format("no answer came within the time-out of {} s", options.timeout_seconds),
+            true,
+            true};
   }
   if (too_large) {
-    return {
-        {}, fmt::format("its answer is over {} MiB long", max_response_bytes / mebibyte), false};
+    return {{},
+            fmt::format("its answer is over {} MiB long", max_response_bytes / mebibyte),
+            false,
+            true};
   }
   // A proxy's refusal is both a failure and a response.
   if (failure != httplib::Error::Success && received.status < 400) return failed_transfer(failure);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -10,8 +13,6 @@
 #include "tourney/support/environment.hpp"
 #include "tourney/support/error.hpp"
 #include "tourney/support/text.hpp"
-
-#include <fmt/format.h>
 
 namespace tourney::detail {
 
@@ -30,6 +31,29 @@ struct url_parts {
 
   [[nodiscard]] std::string origin() const {
     return (secure ? "https://" : "http://") + authority();
+  }
+
+  /// Without an IPv6 address's brackets.
+  [[nodiscard]] std::string bare_host() const {
+    return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+  }
+
+  /// A name that RFC 6761 keeps for this host.
+  [[nodiscard]] bool is_localhost() const {
+    return ("." + host).ends_with(".localhost") || ("." + host).ends_with(".localhost.");
+  }
+
+  /// Whether a connection stays on this host, as one to the unspecified address does too. No name
+  /// is looked up, since the answer could change before the connection is made.
+  [[nodiscard]] bool is_loopback() const {
+    if (in_addr four{}; ::inet_aton(host.c_str(), &four) != 0) {
+      return four.s_addr == INADDR_ANY || ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+    }
+    if (in6_addr six{}; ::inet_pton(AF_INET6, bare_host().c_str(), &six) == 1) {
+      return IN6_IS_ADDR_LOOPBACK(&six) || IN6_IS_ADDR_UNSPECIFIED(&six) ||
+             (IN6_IS_ADDR_V4MAPPED(&six) && six.s6_addr[12] == IN_LOOPBACKNET);
+    }
+    return is_localhost();
   }
 };
 
@@ -60,6 +84,13 @@ inline url_parts parse_url(std::string_view text, std::string const& what) {
   auto const colon = authority.find(':', authority.starts_with('[') ? authority.find(']') : 0);
   url.host = lower_case(authority.substr(0, colon));
   require(!url.host.empty(), "has no host");
+  // Any other character might end the host sooner for the HTTP library than it does here.
+  bool const bracketed = url.host.starts_with('[');
+  require(bracketed == url.host.ends_with(']') &&
+              url.bare_host().find_first_not_of(
+                  bracketed ? "0123456789abcdef:." : "0123456789abcdefghijklmnopqrstuvwxyz.-_") ==
+                  std::string::npos,
+          "has no valid host");
   if (colon != std::string_view::npos) {
     auto const* const end = authority.data() + authority.size();
     auto const read = std::from_chars(authority.data() + colon + 1, end, url.port);
@@ -97,12 +128,22 @@ inline std::string percent_decode(std::string_view text) {
   return plain;
 }
 
-/// The proxy that the environment names for `target`, unless NO_PROXY exempts it.
+/// Call it for any request that carries a key.
+inline void require_private_way(url_parts const& target) {
+  if (target.secure || target.is_loopback()) return;
+  throw error(
+      fmt::format("a key or a --header would go to {} unencrypted; use https://, or reach "
+                  "it through a tunnel on 127.0.0.1, or send neither",
+                  target.origin()));
+}
+
+/// The proxy that the environment names for `target`, unless that is this host or NO_PROXY exempts
+/// it.
 inline std::optional<url_parts> proxy_for(url_parts const& target, environment const& variables) {
   auto const named =
       target.secure ? variables.first_of({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"})
                     : variables.first_of({"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"});
-  if (named.empty()) return std::nullopt;
+  if (named.empty() || target.is_loopback()) return std::nullopt;
   auto const exempt = lower_case(variables.first_of({"no_proxy", "NO_PROXY"}));
   auto const host = "." + target.host;
   auto const host_and_port = host + ":" + std::to_string(target.port);

@@ -19,6 +19,7 @@ struct ask_job {
 
 /// Asks each exported prompt that has no reply yet, and gives a line that sums up all the replies.
 /// A prompt that fails does not stop the others, unless three fail in a row; it throws at the end.
+/// A failure that every prompt would meet, such as a refused key, stops them all at once.
 TOURNEY_ENTRY std::string ask_prompts(ask_job const& job);
 
 }  // namespace tourney::detail

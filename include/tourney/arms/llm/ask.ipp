@@ -25,6 +25,7 @@ TOURNEY_ENTRY std::string ask_prompts(ask_job const& job) {
     desk.expect(asked);
   }
   desk.record_to(job.replies);
+  desk.require_same_settings();
   desk.require_ready();
   if (auto const forecast = desk.forecast(); !forecast.empty()) job.progress(forecast);
 
@@ -62,8 +63,9 @@ TOURNEY_ENTRY std::string ask_prompts(ask_job const& job) {
     throw error(fmt::format("{}. Every reply so far is in {}; run the same command to ask the rest",
                             last_failure, job.replies.string()));
   }
-  return fmt::format("{} answers all {} prompts: {} complete, {} cut off, {} refused",
-                     job.replies.string(), answered, stops[0], stops[1], stops[2]);
+  return fmt::format("{} answers all {} prompts: {} complete, {} cut off, {} refused{}",
+                     job.replies.string(), answered, stops[0], stops[1], stops[2],
+                     stops[3] > 0 ? fmt::format(", {} malformed", stops[3]) : "");
 }
 
 }  // namespace tourney::detail

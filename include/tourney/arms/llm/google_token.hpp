@@ -10,11 +10,11 @@
 #include <ctime>
 #include <memory>
 
-#include "tourney/support/http.hpp"
-#include "tourney/support/url.hpp"
 #include "tourney/arms/llm/secret.hpp"
 #include "tourney/support/files.hpp"
+#include "tourney/support/http.hpp"
 #include "tourney/support/json.hpp"
+#include "tourney/support/url.hpp"
 
 namespace tourney::detail {
 
@@ -73,11 +73,13 @@ inline http_request google_token_request(fs::path const& path, std::time_t now) 
   http_request request{file.contains("token_uri") ? text("token_uri") : google_token_url,
                        "",
                        {{"Content-Type", "application/x-www-form-urlencoded"}}};
+  require_private_way(parse_url(request.url, "the token_uri of " + origin));
   if (text("type") == "authorized_user") {
     request.body = "grant_type=refresh_token";
     for (char const* key : {"client_id", "client_secret", "refresh_token"}) {
       request.body += fmt::format("&{}={}", key, percent_encode(text(key)));
     }
+    request.secrets = {text("client_secret"), text("refresh_token")};
     return request;
   }
   if (text("type") != "service_account") {
@@ -92,9 +94,10 @@ inline http_request google_token_request(fs::path const& path, std::time_t now) 
                     {"iat", now},
                     {"exp", now + 3600}};
   auto const payload = base64url(to_text(header)) + "." + base64url(to_text(claims));
-  request.body = fmt::format("grant_type={}&assertion={}.{}",
-                             percent_encode("urn:ietf:params:oauth:grant-type:jwt-bearer"), payload,
-                             base64url(sign_rs256(text("private_key"), payload, origin)));
+  request.secrets = {payload + "." + base64url(sign_rs256(text("private_key"), payload, origin))};
+  request.body = fmt::format("grant_type={}&assertion={}",
+                             percent_encode("urn:ietf:params:oauth:grant-type:jwt-bearer"),
+                             request.secrets[0]);
   return request;
 }
 

@@ -100,7 +100,8 @@ inline std::string retrieved_section(search_space const& space, retrieval const&
   return text;
 }
 
-inline std::string results_section(search_space const& space, std::span<attempt const> results) {
+inline std::string results_section(search_space const& space, std::span<attempt const> results,
+                                   std::size_t room) {
   if (results.empty()) return {};
   std::vector<attempt> ranked(results.begin(), results.end());
   std::stable_sort(ranked.begin(), ranked.end(), [](attempt const& a, attempt const& b) {
@@ -116,8 +117,10 @@ inline std::string results_section(search_space const& space, std::span<attempt 
                              ? fmt::format("{:.2f} us", tried.result.us)
                              : fmt::format("{} ({:.200})", name_of(tried.result.status),
                                            to_text(tried.result.message));
-    text +=
+    auto const line =
         fmt::format("- {} {}\n", verdict, tried.id ? to_text(config_json(space, *tried.id)) : "");
+    if (text.size() + line.size() > room) break;
+    text += line;
   }
   return text;
 }
@@ -166,15 +169,29 @@ inline json reply_schema(search_space const& space, std::vector<json> const& val
 }  // namespace prompting
 
 TOURNEY_ENTRY model_request write_request(workload const& subject, retrieval const& found,
-                                          int wanted, std::span<attempt const> results) {
+                                          int wanted, std::span<attempt const> results,
+                                          std::size_t room) {
   using namespace prompting;
   auto const values = usable_values(subject.space);
   auto const text = std::string(task) + workload_section(subject) + source_section(subject.source) +
                     space_section(subject, values) + retrieved_section(subject.space, found) +
-                    results_section(subject.space, results) + reply_section(wanted);
+                    results_section(subject.space, results, room) + reply_section(wanted);
   // A prompt travels as JSON. Bytes that are not UTF-8 are replaced now, so that its hash survives.
   return {json::parse(to_text(text)).get<std::string>(),
           to_text(reply_schema(subject.space, values, wanted))};
+}
+
+TOURNEY_ENTRY std::size_t room_for_results(search_space const& space, int attempts) {
+  constexpr std::size_t heading_or_verdict = 256;
+  std::size_t line = heading_or_verdict;
+  for (auto const& knob : space.knobs()) {
+    std::size_t longest = 0;
+    for (auto const& value : knob.values) {
+      longest = std::max(longest, to_text(json{{knob.name, value_json(value)}}).size());
+    }
+    line += longest;
+  }
+  return heading_or_verdict + line * static_cast<std::size_t>(attempts);
 }
 
 TOURNEY_ENTRY std::string prompt_template_hash() {

@@ -2,6 +2,7 @@
 
 #include "tourney/arms/llm/proposals.hpp"
 #include "tourney/search/json.hpp"
+#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
 
@@ -19,12 +20,28 @@ inline std::size_t next_brace(std::string_view text, std::size_t open) {
   return std::string_view::npos;
 }
 
+/// Structured output does not hold a name to its letter case. Where the case alone tells two values
+/// apart, nothing is guessed.
+inline json with_declared_case(search_space const& space, json object) {
+  for (auto const& knob : space.knobs()) {
+    auto const given = object.find(knob.name);
+    if (given == object.end() || !given->is_string()) continue;
+    auto const alike = [wanted = lower_case(given->get<std::string>())](knob_value const& value) {
+      return lower_case(value.text) == wanted;
+    };
+    if (std::count_if(knob.values.begin(), knob.values.end(), alike) == 1) {
+      *given = std::find_if(knob.values.begin(), knob.values.end(), alike)->text;
+    }
+  }
+  return object;
+}
+
 inline std::variant<config, std::string> read_proposal(search_space const& space,
                                                        std::string_view object) {
   constexpr std::size_t max_bytes = 16384;
   if (object.size() > max_bytes) return fmt::format("a config is over {} bytes long", max_bytes);
   try {
-    return find_config(space, parse_json(object, "a config"));
+    return find_config(space, with_declared_case(space, parse_json(object, "a config")));
   } catch (error const& failure) {
     return failure.what();
   }

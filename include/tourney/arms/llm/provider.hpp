@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "tourney/support/http.hpp"
 #include "tourney/support/text_literal.hpp"
 
 namespace tourney {
@@ -16,10 +17,12 @@ struct model_request {
   std::string schema{};  ///< A JSON Schema of the reply, for providers that can enforce one.
 };
 
-enum class stop_reason { done, truncated, refused };
+/// A `malformed` reply is one that its provider could not hold to the schema, and says to discard.
+enum class stop_reason { done, truncated, refused, malformed };
 
 namespace detail {
-inline constexpr std::array<std::string_view, 3> stop_names{"done", "truncated", "refused"};
+inline constexpr std::array<std::string_view, 4> stop_names{"done", "truncated", "refused",
+                                                            "malformed"};
 }
 
 constexpr auto const& names_of(stop_reason /*reason*/) { return detail::stop_names; }
@@ -61,7 +64,7 @@ struct any_provider {
   std::string name;
   /// Throws if a request could not be sent, and contacts nobody.
   std::function<void()> require_ready;
-  std::function<model_reply(model_request const&)> ask;
+  std::function<model_reply(model_request const&, try_watch const&)> ask;
 };
 
 template <custom_provider Provider>
@@ -70,7 +73,10 @@ any_provider erase_provider(Provider const& source) {
           [=] {
             if constexpr (requires { source.require_ready(); }) source.require_ready();
           },
-          [source](model_request const& request) { return source.ask(request); }};
+          [source](model_request const& request, try_watch const& watch) {
+            watch.starting();
+            return source.ask(request);
+          }};
 }
 
 }  // namespace detail

@@ -18,14 +18,17 @@ struct route {
   wire::protocol protocol;
   json fields;  ///< Added to each body.
   std::string url{};
-  bool is_public = false;  ///< The host is the provider's own, not one that the user named.
+  bool is_named = false;   ///< The command line gives the address.
+  bool is_openai = false;  ///< OpenAI's limits apply, on schemas and on waits.
   http_headers headers{};
+  std::vector<std::string> secrets{};              ///< Among those headers.
   std::function<void(http_request&)> authorize{};  ///< Empty without credentials.
   std::shared_ptr<secret_cache> renewable{};
   std::string
       missing_key{};  ///< What to set if there are no credentials; empty if none are needed.
 };
 
+// The options that these take have been narrowed to the one provider.
 namespace routing {
 
 inline std::string setting(model_options const& options, std::initializer_list<char const*> names) {
@@ -36,9 +39,9 @@ inline std::string setting(model_options const& options, std::initializer_list<c
 inline void aim(route& way, model_options const& options, std::string const& from_environment,
                 std::string const& public_base, std::string const& version,
                 std::string const& tail) {
-  auto const& named = options.base_url.empty() ? from_environment : options.base_url;
-  way.is_public = named.empty();
-  auto url = parse_url(way.is_public ? public_base : named, "the base URL");
+  way.is_named = !options.base_urls.empty();
+  auto const& given = way.is_named ? options.base_urls.front() : from_environment;
+  auto url = parse_url(way.is_named || !given.empty() ? given : public_base, "the base URL");
   if (!url.login.empty())
     throw error("the base URL holds a user name or password; give a key instead");
   while (url.path.ends_with('/')) url.path.pop_back();
@@ -52,9 +55,9 @@ inline void aim(route& way, model_options const& options, std::string const& fro
 /// Sends the key helper's output, or else `key` if there is one, in `header`.
 inline void use_key(route& way, model_options const& options, std::string const& key,
                     std::string const& header = "Authorization") {
-  if (!options.key_helper.empty()) {
+  if (!options.key_helpers.empty()) {
     way.renewable = std::make_shared<secret_cache>(
-        [command = options.key_helper] { return run_key_helper(command); });
+        [command = options.key_helpers.front()] { return run_key_helper(command); });
     way.renewable->get();
   }
   if (!way.renewable && key.empty()) return;
@@ -84,7 +87,7 @@ inline route to_anthropic(std::string const& model, model_options const& options
   way.headers["anthropic-version"] = "2023-06-01";
   way.missing_key = "ANTHROPIC_API_KEY";
   auto const key = setting(options, {"ANTHROPIC_API_KEY"});
-  if (key.empty() && options.key_helper.empty()) {
+  if (key.empty() && options.key_helpers.empty()) {
     use_key(way, options, setting(options, {"ANTHROPIC_AUTH_TOKEN"}));
   } else {
     use_key(way, options, key, "x-api-key");
@@ -106,7 +109,7 @@ inline route to_vertex(std::string const& model, model_options const& options) {
   way.missing_key = "GOOGLE_APPLICATION_CREDENTIALS or CLOUDSDK_AUTH_ACCESS_TOKEN";
   auto const token = setting(options, {"CLOUDSDK_AUTH_ACCESS_TOKEN"});
   auto const file = google_credentials_file(options.http.variables);
-  if (token.empty() && options.key_helper.empty() && !file.empty()) {
+  if (token.empty() && options.key_helpers.empty() && !file.empty()) {
     google_token_request(file, 0);  // So that a bad file is found before any run.
     way.renewable = std::make_shared<secret_cache>(
         [file, http = options.http] { return fetch_google_token(file, http); });
@@ -137,6 +140,7 @@ inline route to_bedrock(std::string const& model, model_options const& options) 
 inline route to_openai(route way, std::string const& tail, model_options const& options) {
   aim(way, options, setting(options, {"OPENAI_BASE_URL", "OPENAI_API_BASE"}),
       "https://api.openai.com", "/v1", tail);
+  way.is_openai = true;
   way.headers = {{"OpenAI-Organization", setting(options, {"OPENAI_ORG_ID"})},
                  {"OpenAI-Project", setting(options, {"OPENAI_PROJECT_ID"})}};
   std::erase_if(way.headers, [](auto const& header) { return header.second.empty(); });
@@ -156,7 +160,7 @@ inline route to_openai_responses(std::string const& model, model_options const& 
 /// Never sends OpenAI's key. Older servers know the output limit only as `max_tokens`.
 inline route to_local(std::string const& model, model_options const& options) {
   route way{wire::chat, {{"model", model}, {"max_tokens", options.max_output_tokens}}};
-  if (options.base_url.empty()) throw error("add --base-url, as in http://127.0.0.1:8080/v1");
+  if (options.base_urls.empty()) throw error("add --base-url, as in http://127.0.0.1:8080/v1");
   aim(way, options, "", "", "/v1", "/chat/completions");
   use_key(way, options, setting(options, {"LLAMA_API_KEY", "VLLM_API_KEY"}));
   return way;

@@ -68,9 +68,11 @@ inline model_reply messages_reply(json const& body) {
     if (count && reply.input_tokens) *reply.input_tokens += *count;
   }
   auto const& stop = body.at("stop_reason");
-  if (stop == "max_tokens" || stop == "model_context_window_exceeded") {
+  // Reasons are added as the API grows, and only these two mean a whole answer.
+  if (stop.is_string() && stop != "end_turn" && stop != "stop_sequence") {
     reply.stop = stop_reason::truncated;
   }
+  if (stop == "schema_enforcement_failed") reply.stop = stop_reason::malformed;
   if (stop == "refusal") reply.stop = stop_reason::refused;
   for (auto const& block : field(body, "content")) {
     if (field(block, "type") == "text") reply.text += text_at(block, "text");
@@ -93,10 +95,10 @@ inline model_reply chat_reply(json const& body) {
   auto const& choice = body.at("choices").at(0);
   auto const refusal = text_at(field(choice, "message"), "refusal");
   reply.text = text_at(field(choice, "message"), "content") + refusal;
-  if (field(choice, "finish_reason") == "length") reply.stop = stop_reason::truncated;
-  if (field(choice, "finish_reason") == "content_filter" || !refusal.empty()) {
-    reply.stop = stop_reason::refused;
-  }
+  auto const& finish = field(choice, "finish_reason");
+  if (finish == "length" || finish == "abort" || finish == "error")
+    reply.stop = stop_reason::truncated;
+  if (finish == "content_filter" || !refusal.empty()) reply.stop = stop_reason::refused;
   return reply;
 }
 
@@ -120,8 +122,7 @@ inline model_reply responses_reply(json const& body) {
     bool const filtered = field(field(body, "incomplete_details"), "reason") == "content_filter";
     reply.stop = filtered ? stop_reason::refused : stop_reason::truncated;
   } else if (status != "completed") {
-    throw error(fmt::format("the response's status is {:.40}: {:.400}", to_text(status),
-                            to_text(field(body, "error"))));
+    throw error("the response is neither completed nor incomplete");
   }
   for (auto const& item : field(body, "output")) {
     if (field(item, "type") != "message" || field(item, "phase") == "commentary") continue;
@@ -136,11 +137,10 @@ inline model_reply responses_reply(json const& body) {
 struct protocol {
   json (*write)(model_request const&, model_options const&);
   model_reply (*read)(json const&);
-  patience hints;
 };
 
-inline constexpr protocol messages{messages_body, messages_reply, {60, false}};
-inline constexpr protocol chat{chat_body, chat_reply, {120, true}};
-inline constexpr protocol responses{responses_body, responses_reply, chat.hints};
+inline constexpr protocol messages{messages_body, messages_reply};
+inline constexpr protocol chat{chat_body, chat_reply};
+inline constexpr protocol responses{responses_body, responses_reply};
 
 }  // namespace tourney::detail::wire
