@@ -155,6 +155,46 @@ TEST_SUITE("retrieval") {
     CHECK(open().number == 2);
   }
 
+  TEST_CASE_FIXTURE(corpus_owner, "a key that has changed since it was last seen is refused") {
+    build(sweep(64));
+    corpus_owner const stranger;
+    stranger.build(sweep(128));
+    fs::create_directory_symlink(options.folder, home / "alias");
+    fs::remove_all(options.folder);
+    SUBCASE("other files") {
+      fs::copy(stranger.options.folder, options.folder);
+      CHECK_MENTIONS(error_of([&] { open_corpus({.folder = home / "alias"}); }), "has changed");
+    }
+    SUBCASE("a link") { fs::create_directory_symlink(stranger.options.folder, options.folder); }
+    options.folder /= ".";
+    CHECK_MENTIONS(open_error(), "has changed, from ");
+    CHECK_MENTIONS(error_of([&] { verify(); }), "has changed");
+    CHECK_MENTIONS(error_of([&] { printed(list_corpus, options); }), "has changed");
+    CHECK_MENTIONS(error_of([&] { build(sweep(256)); }), "has changed");
+    CHECK_MENTIONS(error_of([&] { printed(sign_corpus, options, key); }), "has changed");
+    options.public_key = home / "key.pub";
+    CHECK_MENTIONS(open_error(), "is not signed by the key");
+    options.public_key = stranger.home / "key.pub";
+    verify();
+    options.public_key.clear();
+    CHECK(open().contents.workloads.at(0).id == "bowl-128");
+
+    fs::remove_all(home / "corpus");
+    build(sweep(64));
+    CHECK(open().contents.workloads.at(0).id == "bowl-64");
+  }
+
+  TEST_CASE_FIXTURE(corpus_owner, "a reader trusts a key at first sight, and holds to it") {
+    fs::copy(TOURNEY_SOURCE_DIR "/tests/samples/corpus", options.folder);
+    CHECK(open().number == 1);
+    fs::remove_all(options.folder);
+    fs::copy(TOURNEY_SOURCE_DIR "/studies/recorded/corpus", options.folder);
+    std::string const message = open_error();
+    CHECK_MENTIONS(message, "by deleting ");
+    CHECK(fs::remove(message.substr(message.find("by deleting ") + 12)));
+    CHECK(open().number == 1);
+  }
+
   TEST_CASE_FIXTURE(corpus_owner,
                     "the first use makes a key that only its owner reads, outside the corpus") {
     char const* const former = std::getenv("XDG_CONFIG_HOME");

@@ -9,7 +9,7 @@ namespace tourney::detail {
 
 inline void add_corpus_key_flag(CLI::App& app, corpus_options& options) {
   app.add_option("--corpus-key", options.public_key,
-                 "Accept only a corpus signed by this public key [the key that its folder names]")
+                 "Accept only a corpus signed by this public key [the one last seen there]")
       ->type_name("FILE");
 }
 

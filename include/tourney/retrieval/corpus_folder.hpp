@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tourney/retrieval/contents_json.hpp"
+#include "tourney/retrieval/known_keys.hpp"
 #include "tourney/retrieval/signing.hpp"
 #include "tourney/support/digest.hpp"
 #include "tourney/support/files.hpp"
@@ -51,12 +52,23 @@ class corpus_folder {
     if (!exists(folder)) write_head(folder, 0, signer);
   }
 
-  /// Trusts the key in the file `public_key` or, if that is empty, the one in corpus.json.
+  /// Trusts the key in the file `public_key` or, if that is empty, the one in corpus.json, unless
+  /// the folder had another when it was last seen.
   corpus_folder(fs::path folder, fs::path const& public_key)
       : folder_(std::move(folder)), head_(read_head(folder_)) {
-    if (!public_key.empty()) {
-      head_.key = ed25519_key::read_pem(public_key, ed25519_key::half::public_only);
+    if (public_key.empty()) {
+      known_.require_unchanged(key());
+      return;
     }
+    auto const named = ed25519_key::read_pem(public_key, ed25519_key::half::public_only);
+    is_current_key_ = named.public_hex() == key().public_hex();
+    head_.key = named;
+  }
+
+  /// For a writer, who has no reason to doubt a key of their own.
+  corpus_folder(fs::path folder, ed25519_key const& own)
+      : folder_(std::move(folder)), head_(read_head(folder_)) {
+    if (key().public_hex() != own.public_hex()) known_.require_unchanged(key());
   }
 
   /// 0 if there is no generation yet.
@@ -67,6 +79,8 @@ class corpus_folder {
   [[nodiscard]] generation read(int number) const {
     if (number == 0) number = std::max(newest(), 1);
     std::string const bytes = verified_bytes(number);
+    // An earlier signer's key still verifies what it signed, and must not displace the later one.
+    if (is_current_key_ || known_.empty()) known_.remember(key());
     return {number, sha256(bytes), read_contents(bytes, number, data_file(number).string())};
   }
 
@@ -83,6 +97,7 @@ class corpus_folder {
     publish(data_file(number), bytes);
     write_head(folder_, number, signer);
     head_ = {number, signer};
+    known_.remember(signer);
   }
 
   /// Adds a signature to every generation that verifies, or fails at one that does not. Then makes
@@ -95,6 +110,7 @@ class corpus_folder {
     }
     write_head(folder_, newest(), signer);
     head_.key = signer;
+    known_.remember(signer);
   }
 
  private:
@@ -188,6 +204,8 @@ class corpus_folder {
 
   fs::path folder_;
   head head_;
+  known_keys known_{folder_};
+  bool is_current_key_ = true;  ///< The trusted key is the one in corpus.json.
 };
 
 }  // namespace tourney::detail

@@ -11,7 +11,7 @@ namespace tourney::detail {
 struct corpus_options {
   std::filesystem::path folder{};
   int generation = 0;                  ///< 0 means the newest.
-  std::filesystem::path public_key{};  ///< Empty means the key that the folder names.
+  std::filesystem::path public_key{};  ///< Empty means the key that the folder last had.
   std::string embedding_model{};       ///< Empty means the program's embedder.
   std::string embedding_url{};
   double min_similarity = 0;  ///< 0 means the embedder's own threshold.

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <string>
 
-#include "tourney/support/environment.hpp"
 #include "tourney/retrieval/corpus_folder.hpp"
 #include "tourney/retrieval/signing.hpp"
 
@@ -15,14 +14,9 @@ namespace tourney::detail {
 
 /// The key that signs when none is named.
 inline fs::path own_key_file() {
-  environment const variables;
-  fs::path settings = variables.first_of({"XDG_CONFIG_HOME"});
-  if (settings.empty()) {
-    fs::path const home = variables.first_of({"HOME"});
-    if (home.empty()) throw error("HOME is not set, so name a signing key with --key FILE");
-    settings = home / ".config";
-  }
-  return settings / "tourney" / "signing-key";
+  fs::path const settings = settings_folder();
+  if (settings.empty()) throw error("HOME is not set, so name a signing key with --key FILE");
+  return settings / "signing-key";
 }
 
 inline fs::path public_key_file(fs::path private_key) { return private_key += ".pub"; }

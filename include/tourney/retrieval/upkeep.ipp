@@ -17,7 +17,7 @@ namespace tourney::detail {
 inline std::optional<generation> base_generation(corpus_options const& options,
                                                  ed25519_key const& signer) {
   if (!corpus_folder::exists(options.folder) && options.generation == 0) return std::nullopt;
-  corpus_folder const folder(options.folder, {});
+  corpus_folder const folder(options.folder, signer);
   if (folder.newest() == 0 && options.generation == 0) return std::nullopt;
   if (folder.key().public_hex() != signer.public_hex()) {
     throw error(
@@ -59,7 +59,7 @@ TOURNEY_ENTRY void build_corpus(corpus_options const& options, corpus_additions 
   }
 
   corpus_folder::start(options.folder, signer);
-  corpus_folder folder(options.folder, {});
+  corpus_folder folder(options.folder, signer);
   bool const is_new = !base || base->number != folder.newest() || base->contents != contents;
   if (is_new) folder.append(contents, signer);
   out << fmt::format("{} generation {} of {}: {}, signed by the key {}\n",
