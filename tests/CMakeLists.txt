@@ -20,6 +20,8 @@ add_executable(unit_tests main.cpp)
 add_test_program(unit_tests)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(unit_tests PRIVATE tourney::engine doctest::doctest)
+# The engine comes first, or the linker would keep the tests' unoptimised copies of inline functions.
+target_link_options(unit_tests PRIVATE LINKER:--whole-archive,$<TARGET_FILE:tourney::engine>,--no-whole-archive)
 target_compile_definitions(unit_tests PRIVATE TOURNEY_SHARED_DIR="${TOURNEY_SHARED_DIR}"
                                               TOURNEY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 foreach(folder IN LISTS folders ITEMS gpu)

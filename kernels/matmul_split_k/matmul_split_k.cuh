@@ -4,7 +4,6 @@
 #include <bit>
 #include <tourney/family.cuh>
 
-#include "kernels/common/launch.cuh"
 #include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/residency.cuh"
 #include "kernels/matmul/product.cuh"
@@ -66,10 +65,10 @@ struct tourney::family<matmul_split_k> : matmul_kernel::product {
   template <variant V>
   static void launch(plan const& ready, cudaStream_t stream) {
     using namespace matmul_split_k_kernel;
-    cudaLaunchAttribute together{};
-    together.id = cudaLaunchAttributeCooperative;
-    together.val.cooperative = ready.problem.mail != nullptr;
-    common::launch_with(together, multiply<tiling<V>>, ready.size, stream, ready.problem);
+    tourney::geometry size = ready.size;
+    size.attribute.id = cudaLaunchAttributeCooperative;
+    size.attribute.val.cooperative = ready.problem.mail != nullptr;
+    tourney::launch_kernel(multiply<tiling<V>>, size, stream, ready.problem);
   }
 
  private:

@@ -3,8 +3,6 @@
 #include <cstddef>
 #include <tourney/family.cuh>
 
-#include "kernels/common/launch.cuh"
-
 namespace streaming {
 
 inline constexpr int no_thread_limit = 2048;
@@ -33,10 +31,9 @@ void launch_limited(Kernel* kernel, tourney::geometry size, int resident_threads
   int const blocks = resident_threads / int(size.block.x * size.block.y);
   size.shared_bytes =
       carve_out / blocks / granule * granule - reserved_per_block - attributes.sharedSizeBytes;
-  cudaLaunchAttribute share{};
-  share.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
-  share.val.sharedMemCarveout = carve_out * 100 / capacity;
-  common::launch_with(share, kernel, size, stream, arguments...);
+  size.attribute.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+  size.attribute.val.sharedMemCarveout = carve_out * 100 / capacity;
+  tourney::launch_kernel(kernel, size, stream, arguments...);
 }
 
 }  // namespace streaming

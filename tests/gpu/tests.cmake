@@ -31,8 +31,7 @@ foreach(source ../studies/examples/use_tuned.cu programs/shipped_launches.cu)
 endforeach()
 
 # The streaming families also build for Ampere.
-list(FILTER shipped_families INCLUDE REGEX "/(swiglu|softmax|rms_norm|rope)\\.cuh$")
-tourney_add_study(ampere_study programs/ampere_study.cu FAMILIES ${shipped_families})
+tourney_add_study(ampere_study programs/ampere_study.cu)
 add_test_program(ampere_study)
 target_compile_definitions(ampere_study PRIVATE TOURNEY_VARIANT_LIMIT=1)
 set_target_properties(ampere_study PROPERTIES CUDA_ARCHITECTURES 80-real)
@@ -47,3 +46,5 @@ add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:
              ${CMAKE_CUDA_COMPILER})
 add_gpu_test(families ${CMAKE_CURRENT_SOURCE_DIR}/gpu/families.sh
              $<TARGET_FILE:head_to_head_sample> 50)
+
+include(${CMAKE_CURRENT_LIST_DIR}/kernels.cmake)

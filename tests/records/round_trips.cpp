@@ -58,6 +58,21 @@ TEST_SUITE("records") {
     }
   }
 
+  TEST_CASE("a value of the wrong kind is refused with its field's name") {
+    random_stream random(13);
+    json const sound = encode(random_record(random));
+    for (auto const& [field, value, cause] :
+         {std::tuple{"repetition", json(1.5), "1.5 is not a whole"},
+          {"repetition", json(1LL << 31), "2147483648 is out"},
+          {"seed", json(-1), "-1 is out"},
+          {"arm", json(3), "type must be string"}}) {
+      json damaged = sound;
+      damaged[field] = value;
+      CHECK_THROWS_WITH(decoding("x", [&] { return decode<run_record>(damaged); }),
+                        doctest::Contains((std::string(field) + ": " + cause).c_str()));
+    }
+  }
+
   TEST_CASE("any manifest reads back") {
     testing::temporary_folder const folder;
     random_stream random(12);

@@ -79,6 +79,27 @@ TEST_SUITE("tune") {
     CHECK(record["run"]["attempts"].size() == record["attempts"]);
     CHECK(record["run"]["attempts"].back()["outcome"] == "invalid");
     CHECK_MENTIONS(succeed(asked), "stored");
+
+    std::string other = read_file(folder / "replies.jsonl");
+    for (std::size_t at = 0; (at = other.find("scripted")) != std::string::npos;) other[at] = 'S';
+    publish(folder / "replies.jsonl", other);
+    CHECK(succeed(asked).find("stored") == std::string::npos);
+  }
+
+  TEST_CASE_FIXTURE(toy_store, "export and dump replace only what they wrote") {
+    succeed(tune({"toy-300"}));
+    words const dump = study({"dump", "toy-256", "--out", folder / "dump"});
+    for (auto const& [command, path] : {std::pair{export_header(), header},
+                                        {dump, folder / "dump/dump.json"},
+                                        {dump, folder / "dump/y.npy"}}) {
+      fs::remove_all(folder / "dump");
+      publish(path, "the user's own");
+      CHECK_MENTIONS(refusal(command), path.string() + " exists and is not");
+      CHECK(read_file(path) == "the user's own");
+      fs::remove(path);
+      succeed(command);
+      succeed(command);
+    }
   }
 
   TEST_CASE_FIXTURE(toy_store, "a store of tunings makes a corpus") {

@@ -63,6 +63,7 @@ struct geometry {
   dim3 block;
   std::size_t shared_bytes = 0;
   dim3 cluster = 1;
+  cudaLaunchAttribute attribute{};  ///< One more, such as a cooperative launch.
 };
 
 /// `kernel<<<…>>>` with clusters, the opt-ins that large shared memory and large clusters need,
@@ -77,11 +78,15 @@ void launch_kernel(void (*kernel)(Parameters...), geometry const& size, cudaStre
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
                "allowing a large cluster");
   }
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {size.cluster.x, size.cluster.y, size.cluster.z};
+  cudaLaunchAttribute attributes[2]{};
+  unsigned count = 0;
+  if (size.attribute.id != cudaLaunchAttributeIgnore) attributes[count++] = size.attribute;
+  if (cluster_blocks > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {size.cluster.x, size.cluster.y, size.cluster.z};
+  }
   cudaLaunchConfig_t const config{size.grid, size.block, size.shared_bytes,
-                                  stream,    &cluster,   cluster_blocks > 1 ? 1U : 0U};
+                                  stream,    attributes, count};
   check_cuda(cudaLaunchKernelEx(&config, kernel, std::forward<Arguments>(arguments)...),
              "launching the kernel");
 }

@@ -8,6 +8,7 @@
 #include "tourney/measure/station.hpp"
 #include "tourney/records/file_format.hpp"
 #include "tourney/search/json.hpp"
+#include "tourney/support/output_guard.hpp"
 
 BOOST_HANA_ADAPT_STRUCT(tourney::tolerance, relative_l2, worst);
 
@@ -39,6 +40,9 @@ inline config config_with(search_space const& space, std::string const& changes_
 /// Writes the tensors of one launch as .npy files, and dump.json beside them.
 inline void dump_launch(station const& where, workload const& subject, config id, tolerance bounds,
                         fs::path const& folder) {
+  require_own_output(folder / "dump.json", "the record of a dump", [](std::string_view bytes) {
+    return bytes.find(dump_format.name) != std::string_view::npos;
+  });
   where.device().dump(subject, id, folder);
   dump_format.save(folder / "dump.json",
                    dump_record{subject.id, subject.family, subject.shape,

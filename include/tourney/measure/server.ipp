@@ -32,10 +32,7 @@ class request_handler {
 
     auto const candidate = gpu_.load(request_.configs.at(0));
     if (verb == "dump") {
-      for (auto const& tensor : gpu_.dump(candidate)) {
-        publish(fs::path(request_.text) / (tensor.name + ".npy"), npy_bytes(tensor),
-                durability::cached);
-      }
+      write_tensors(gpu_.dump(candidate), request_.text);
       return {};
     }
     auto const error = gpu_.check(candidate, poisons[0]);

@@ -55,11 +55,14 @@ struct file_format {
 
   /// Refuses another format, and a version outside the range.
   int version_of(json const& object, std::string_view origin) const {
-    if (!object.is_object() || object.value("format", json()) != name ||
-        !object.value("version", json()).is_number()) {
+    if (!object.is_object() || object.value("format", json()) != name) {
       throw error(fmt::format("{} is not in the format \"{}\"", origin, name));
     }
-    json const& found = object["version"];
+    json const found = object.value("version", json());
+    if (!found.is_number()) {
+      throw error(fmt::format("{} is damaged: its version is {:.80}, not a number", origin,
+                              to_text(found)));
+    }
     for (int version = oldest; version <= newest; ++version) {
       if (found == version) return version;
     }

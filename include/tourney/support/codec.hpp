@@ -11,10 +11,12 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tourney/support/json.hpp"
@@ -47,6 +49,17 @@ inline constexpr bool may_be_absent = std::is_same_v<T, sparse_text>;
 template <class T>
 inline constexpr bool may_be_absent<std::optional<T>> = true;
 
+/// Throws the exception in hand again, with the field's name if it tells of damage.
+[[noreturn]] inline void blame_field(char const* name) {
+  try {
+    throw;
+  } catch (json::exception const& failure) {
+    throw damaged_value(fmt::format("{}: {}", name, cause_of(failure)));
+  } catch (damaged_value const& failure) {
+    throw damaged_value(fmt::format("{}: {}", name, failure.what()));
+  }
+}
+
 template <class T>
 concept record = boost::hana::Struct<T>::value;
 
@@ -77,7 +90,13 @@ struct codec<Record> {
 
   template <class Field>
   static void read_field(json const& stored, char const* name, Field& field) {
-    if (!may_be_absent<Field> || stored.contains(name)) codec<Field>::read(stored.at(name), field);
+    if (may_be_absent<Field> && !stored.contains(name)) return;
+    json const& value = stored.at(name);
+    try {
+      codec<Field>::read(value, field);
+    } catch (...) {
+      blame_field(name);
+    }
   }
 };
 
@@ -105,12 +124,18 @@ struct codec<std::vector<T>> {
   }
 };
 
-template <std::signed_integral Whole>
-struct codec<Whole> {
+template <std::integral Whole>
+requires(!std::same_as<Whole, bool>) struct codec<Whole> {
   static json write(Whole value) { return value; }
   static void read(json const& stored, Whole& value) {
-    if (!(std::abs(stored.get<double>()) <
-          -static_cast<double>(std::numeric_limits<Whole>::min()))) {
+    using limits = std::numeric_limits<Whole>;
+    auto const number = stored.get<double>();
+    if (number != std::floor(number)) {
+      throw damaged_value(fmt::format("{} is not a whole number", to_text(stored)));
+    }
+    if (stored.is_number_unsigned() ? !std::in_range<Whole>(stored.get<std::uint64_t>())
+                                    : number < static_cast<double>(limits::min()) ||
+                                          number >= std::ldexp(1, limits::digits)) {
       throw damaged_value(fmt::format("{} is out of range", to_text(stored)));
     }
     stored.get_to(value);

@@ -8,6 +8,7 @@
 #include "tourney/records/controls.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/study/selection.hpp"
+#include "tourney/support/output_guard.hpp"
 #include "tourney/tune/export.hpp"
 #include "tourney/tune/header_text.hpp"
 
@@ -105,6 +106,9 @@ class exporter {
 
 TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
                                                          export_options const& options) {
+  require_own_output(options.out, "a header that export wrote", [](std::string_view bytes) {
+    return bytes.find(header_mark) != std::string_view::npos;
+  });
   exporter job(study, options);
   std::vector<exported_family> families;
   auto includes = options.includes;

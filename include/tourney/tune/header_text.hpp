@@ -9,6 +9,7 @@
 #include <cctype>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tourney/family/describe.hpp"
@@ -120,11 +121,13 @@ using {0} = ::tourney::dispatch<{0}_table>;
                      cpp_string(objective), compiled, rows, optional_members);
 }
 
+inline constexpr std::string_view header_mark = "// Written by a tourney study's `export` command.";
+
 inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,
                               std::string const& tables) {
-  std::string text =
-      "// Written by a tourney study's `export` command. Tune and export again to change it.\n"
-      "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
+  std::string text = std::string(header_mark) +
+                     " Tune and export again to change it.\n"
+                     "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
   for (auto const& path : includes) {
     if (path.empty() || path.find_first_of("\"\n\r") != std::string::npos) {
       throw error(fmt::format("{} cannot be a header's name", cpp_string(path)));

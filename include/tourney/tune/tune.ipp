@@ -155,6 +155,9 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
   live.sanitize = live.sanitize || options.sanitize;
   any_arm const strategy = arm_to_tune_with(study, options.arm);
   lineup entered = enter_arms({strategy}, options.limits, resources);
+  if (!resources.models.replies.empty() && !entered.desk->controls().empty()) {
+    entered.controls["replies file"] = sha256(read_file(resources.models.replies));
+  }
   auto venues = live_venues(study, live);
   auto shelf = std::make_shared<tuning_shelf>(options, live.objective, std::move(entered),
                                               strategy.attempts, venues);

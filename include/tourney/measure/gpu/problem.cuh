@@ -137,7 +137,7 @@ class problem final : public tensors, public expected {
       throw error("the reference makes " + entry.position(at - 1) +
                   " infinite; if that is right, give its tolerance .infinities = true");
     }
-    double const underflow = entry.bounds.worst > 0 ? least_value(type) : 0;
+    double const underflow = entry.bounds.worst > 0 ? underflow_of(type) : 0;
     return yardstick_for(found[0].magnitudes, entry.bounds.absolute + underflow);
   }
 

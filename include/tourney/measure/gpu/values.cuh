@@ -47,12 +47,13 @@ __host__ __device__ void with_whole(scalar type, Visit const& visit) {
   }
 }
 
-/// Below this, a type has no value but zero, or the GPU may flush it there.
-inline double least_value(scalar type) {
+/// What a right kernel may lose near zero: all that the GPU may flush, two roundings in fp16, and
+/// one in the 8-bit types, where a second would hide real errors.
+inline double underflow_of(scalar type) {
   switch (type) {
     case scalar::f16: return 0x1p-24;
-    case scalar::e4m3: return 0x1p-9;
-    case scalar::e5m2: return 0x1p-16;
+    case scalar::e4m3: return 0x1p-10;
+    case scalar::e5m2: return 0x1p-17;
     case scalar::f64: return DBL_MIN;
     default: return FLT_MIN;
   }
