@@ -44,6 +44,8 @@ TEST_SUITE("support") {
              "\"Tom's 5\" study, part 2\n\n\"shape-id\", \"ms\"\n a , \"0,5\"\nb,1234\nc,\n",
              "shape_id,ms\na,0.5\nb,\"1,234\"\nc,inf\n",
              "note,ms,,shape_id\n\"x\ny\",0.5,,a\n,,,\n\n# more\n,1234,,b,,\n,,,c\n",
+             "shape_id,ms\na,0.5\n#a,900\n # b,\"open,1,2\n//c,3\nb,1234\n\"# x\",\nc,\n#d,1",
+             "# old,ms,shape_id\n#,shape_id,ms\n1,a,0.5\n#2,a,9\n#N/A,b,1234\n4,c,\n",
              "shape_id,ms\na,0.5\n\ufeffshape_id,ms\nc\nb,1234\n",
          }) {
       INFO(text);
@@ -69,6 +71,16 @@ TEST_SUITE("support") {
     CHECK_MENTIONS(csv_refusal(std::string("s\0h\0", 4)), "save it as \"CSV UTF-8\"");
   }
 
+  TEST_CASE("a table is UTF-8, and quotes or an apostrophe keep a name from being a comment") {
+    CHECK(entries_of("shape_id,ms\ngröße,1\n\"#a\",2\n'#b,3\n") ==
+          entries{{"größe", 1}, {"#a", 2}, {"#b", 3}});
+    for (char const* name : {"caf\xE9", "\xC0\xAF", "\xED\xA0\x80", "\xE2\x82"}) {
+      CHECK_MENTIONS(csv_refusal("shape_id,ms\né,1\n" + std::string(name) + ",1\n"),
+                     "line 3: it is not UTF-8");
+    }
+    CHECK_MENTIONS(csv_refusal("shape_id,ms\n#a,1\n#b,1\nc,x\n"), "line 4: ms");
+  }
+
   TEST_CASE("a table past a limit is refused") {
     std::string text = "shape_id,ms\n";
     CHECK_MENTIONS(csv_refusal(text + std::string(20'000, ',')), "limit of 16384 cells");
@@ -85,7 +97,7 @@ TEST_SUITE("support") {
           "shape_id,ms\n'=1+1,-2\n\"'@a,\"\"b\"\"\",\n");
 
     tourney::random_stream random(5);
-    std::string_view const letters = "a=+-@'\",;#|\n";
+    std::string_view const letters = "a=+-@'\",;#/|\n";
     entries written(2000);
     for (auto& [name, value] : written) {
       name.resize(random.below(6));

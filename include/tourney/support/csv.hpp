@@ -17,16 +17,13 @@ inline constexpr std::size_t max_csv_rows = 200'000;
 inline constexpr std::size_t max_csv_cells = 16'000'000;
 inline constexpr std::size_t max_csv_title_lines = 100;
 
-/// A spreadsheet runs a cell that starts with one of these as a formula. Such text is written
-/// behind an apostrophe, and so is text that starts with one; reading takes it off again.
-inline constexpr std::string_view csv_guarded_starts = "=+-@\t\r'";
-
 /// `name` in lower case, with its words joined by single underscores.
 TOURNEY_ENTRY std::string folded_name(std::string_view name);
 
 /// A table as people save it. The separator is the one that makes a header of the required
-/// columns. Lines above the header, empty rows, `#` comments and repeated headers are skipped, and
-/// cells are trimmed. Every error names the file, and the line if there is one.
+/// columns. Lines above the header, empty rows, lines that start with `#` or `//` and repeated
+/// headers are skipped, and cells are trimmed. It must be UTF-8. Every error names the file, and
+/// the line if there is one.
 class csv_table {
  public:
   /// `required` holds at least one folded name. `origin` names the text in errors.

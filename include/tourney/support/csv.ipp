@@ -11,6 +11,7 @@
 #include "tourney/support/csv.hpp"
 #include "tourney/support/csv_syntax.hpp"
 #include "tourney/support/text.hpp"
+#include "tourney/support/utf8.hpp"
 
 namespace tourney::detail {
 
@@ -44,6 +45,8 @@ inline scanner find_header(std::string_view text, std::string const& origin,
     skip_line_end(text);
     for (char const separator : {',', ';', '\t', '|'}) {
       if (scanner{candidate, separator}.read(names)) continue;
+      // A header that was commented out. A column of row numbers may be called "#".
+      if (starts_comment(names[0]) && names[0] != "#") continue;
       auto missing = required;
       for (auto const& name : names) std::erase(missing, folded_name(name));
       if (missing.empty()) return {start, separator, line};
@@ -60,8 +63,9 @@ inline scanner find_header(std::string_view text, std::string const& origin,
 TOURNEY_ENTRY csv_table::csv_table(std::string_view text, std::string origin,
                                    std::vector<std::string> const& required)
     : origin_(std::move(origin)) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw error(origin_ + " is not UTF-8 text; save it as \"CSV UTF-8\"");
+  if (auto const line = first_foreign_line(text)) {
+    throw error(fmt::format(R"({}, line {}: it is not UTF-8 text; save it as "CSV UTF-8")", origin_,
+                            *line));
   }
   csv_syntax::skip(text, csv_syntax::byte_order_mark);
   auto records = csv_syntax::find_header(text, origin_, required);
@@ -74,6 +78,7 @@ TOURNEY_ENTRY csv_table::csv_table(std::string_view text, std::string origin,
   bool all_full = true;
   std::vector<std::string> cells;
   for (std::size_t scanned = 0; !records.rest.empty(); scanned += cells.size()) {
+    while (records.skip_comment()) continue;
     std::size_t const line = records.line;
     auto const refuse_line = [&](std::string_view cause) {
       throw error(fmt::format("{}, line {}: {}", origin_, line, cause));
@@ -81,8 +86,10 @@ TOURNEY_ENTRY csv_table::csv_table(std::string_view text, std::string origin,
     if (auto const fault = records.read(cells)) refuse_line(*fault);
     if (rows() > max_csv_rows || std::max(scanned, bounds_.size()) > max_csv_cells) break;
     if (std::none_of(cells.begin(), cells.end(), filled)) continue;
+    // A spreadsheet may have quoted a comment. In a whole row, quoted text is a name.
     bool const comment = cells[0].starts_with('#') || cells[0].starts_with("```");
-    if (comment && cells.size() < header_.size()) continue;
+    bool const alone = header_.size() > 1 && std::none_of(cells.begin() + 1, cells.end(), filled);
+    if (comment && (alone || cells.size() < header_.size())) continue;
     if (std::equal(cells.begin(), cells.end(), header_.begin(), header_.end(), names)) continue;
 
     // Some programs drop a row's last empty cells. If only the last row is short, it was cut.
@@ -106,7 +113,7 @@ TOURNEY_ENTRY void csv_table::add_row(std::vector<std::string> const& cells, std
   lines_.push_back(static_cast<std::uint32_t>(line));
   for (std::size_t at = 0; at < header_.size(); ++at) {
     auto const cell = at < cells.size() ? cells[at] : std::string_view();
-    bool const guarded = cell.starts_with('\'') && cell.find_first_of(csv_guarded_starts, 1) == 1;
+    bool const guarded = cell.starts_with('\'') && csv_syntax::needs_guard(cell.substr(1));
     cells_ += cell.substr(guarded ? 1 : 0);
     bounds_.push_back(static_cast<std::uint32_t>(cells_.size()));
   }
@@ -175,8 +182,8 @@ TOURNEY_ENTRY std::optional<bool> csv_table::flag(std::size_t row, std::size_t c
 
 TOURNEY_ENTRY void csv_table::refuse(std::size_t row, std::size_t column,
                                      std::string_view complaint) const {
-  throw error(fmt::format("{}, line {}: {} is \"{}\", {}", origin_, line(row), header_[column],
-                          text(row, column).substr(0, 60), complaint));
+  throw error(fmt::format("{}, line {}: {} is \"{:.60}\", {}", origin_, line(row), header_[column],
+                          text(row, column), complaint));
 }
 
 TOURNEY_ENTRY void csv_writer::operator()(std::string_view column, std::string_view text) {
@@ -186,7 +193,7 @@ TOURNEY_ENTRY void csv_writer::operator()(std::string_view column, std::string_v
     return letter == ',' || letter == ';' || letter == '"' || (letter >= '\t' && letter <= '\r');
   });
   if (quoted) text_ += '"';
-  if (!text.empty() && csv_guarded_starts.find(text[0]) != std::string_view::npos) text_ += '\'';
+  if (csv_syntax::needs_guard(text)) text_ += '\'';
   if (quoted) {
     for (char const letter : text) text_.append(letter == '"' ? 2 : 1, letter);
     text_ += '"';

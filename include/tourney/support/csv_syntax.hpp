@@ -48,11 +48,39 @@ inline bool skip_line_end(std::string_view& text) {
   return skip(text, "\r\n") || skip(text, "\n") || skip(text, "\r");
 }
 
+/// A spreadsheet's errors, such as #N/A, are cells.
+inline bool starts_comment(std::string_view text) {
+  for (std::string_view const failed : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"}) {
+    if (text.starts_with(failed)) return false;
+  }
+  return text.starts_with('#') || text.starts_with("//");
+}
+
+/// Whether `text` is written behind an apostrophe, which reading takes off again: what a
+/// spreadsheet would run as a formula, what would start a comment, and what starts with one.
+inline bool needs_guard(std::string_view text) {
+  return text.substr(0, 1).find_first_of("=+-@\t\r'") == 0 || starts_comment(text);
+}
+
 /// Reads the records of RFC 4180, with any separator and line end.
 struct scanner {
   std::string_view rest;
   char separator = ',';
   std::size_t line = 1;
+
+  /// Skips the next line if it is a comment, whatever quotes and separators it holds.
+  bool skip_comment() {
+    auto after = rest;
+    while (skip(after, " ") || skip(after, byte_order_mark) ||
+           (separator != '\t' && skip(after, "\t"))) {
+      continue;
+    }
+    if (!starts_comment(after)) return false;
+    take_until(after, '\n');
+    line += skip_line_end(after) ? 1 : 0;
+    rest = after;
+    return true;
+  }
 
   /// Reads the next record, and gives what is wrong with it, if anything.
   std::optional<std::string> read(std::vector<std::string>& cells) {
