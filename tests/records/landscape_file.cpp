@@ -22,6 +22,22 @@ landscape read_text(std::string const& text, std::string const& name = "saxpy.v2
   return read_landscape(folder / name);
 }
 
+std::string t4_of(std::string const& entries) {
+  return R"({"metadata": {"timeunit": "ms"}, "results": [)" + entries + "]}";
+}
+
+/// A correct result of 2 ms, with the keys of `changes` in place of its own.
+std::string t4_with(std::string const& changes) {
+  json entry = json::parse(R"({"configuration": {"block": 1}, "invalidity": "correct",
+    "correctness": 1, "times": {}, "measurements": [{"name": "time", "value": 2}]})");
+  entry.update(json::parse("{" + changes + "}"));
+  return entry.dump();
+}
+
+std::string cache_of(std::string const& entries) {
+  return R"({"tune_params_keys": ["a"], "objective": ["J", "GB/s"], "cache": {)" + entries;
+}
+
 std::string refusal_of(std::string const& text) {
   return testing::error_of([&] { read_text(text); });
 }
@@ -96,8 +112,29 @@ TEST_SUITE("records") {
     check_same(read_landscape(folder / "free.json"), written);
   }
 
-  TEST_CASE("the stored sample opens") {
-    check_same(read_landscape(TOURNEY_SOURCE_DIR "/tests/samples/landscape.t4.json"), awkward());
+  TEST_CASE("the stored samples open") {
+    for (char const* name : {"landscape.t4.json", "landscape-2.t4.json"}) {
+      check_same(read_landscape(fs::path(TOURNEY_SOURCE_DIR "/tests/samples") / name), awkward());
+    }
+  }
+
+  TEST_CASE("a sweep's file is plain, unless it is already there gzipped") {
+    testing::temporary_folder const folder;
+    CHECK(landscape_path(folder.path(), "a-1") == folder / "a-1.t4.json");
+    write_landscape(folder / "a-1.t4.json.gz", awkward());
+    CHECK(landscape_path(folder.path(), "a-1") == folder / "a-1.t4.json.gz");
+  }
+
+  TEST_CASE("our files start with a correct result, and each part of T4's times adds to the cost") {
+    testing::temporary_folder const folder;
+    auto written = awkward();
+    written.results[3] = {.us = 40, .cost_seconds = 0.001};
+    write_landscape(folder / "ours.json", written);
+    json const results = json::parse(read_file(folder / "ours.json"))["results"];
+    CHECK(results[0]["times"] == json::parse(R"({"compilation": 0, "runtimes": [40],
+      "framework": 960, "search_algorithm": 0, "validation": 0})"));
+    CHECK(results[1]["times"] == json::parse(R"({"compilation": 0, "runtimes": [],
+      "framework": 5000, "search_algorithm": 0, "validation": 0})"));
   }
 
   TEST_CASE("our files are T4 results to a reader that knows nothing of ours") {
@@ -112,9 +149,9 @@ TEST_SUITE("records") {
                      " " + entry["invalidity"].get<std::string>() + " ");
     }
     auto const read = read_text(plain.dump());
-    CHECK(read.optimum() == 3);
-    CHECK(read.results[3].us == 10.0 / 3);
-    CHECK(read.results[0].cost_seconds == doctest::Approx(0.005));
+    CHECK(read.optimum() == 0);
+    CHECK(read.results[0].us == 10.0 / 3);
+    CHECK(read.results[1].cost_seconds == doctest::Approx(0.005));
   }
 
   TEST_CASE("a Kernel Tuner cache reads the same, finished or interrupted") {
@@ -142,17 +179,123 @@ TEST_SUITE("records") {
     CHECK(ktt.results[1].us == 5);
 
     auto const late =
-        read_text(R"({"results": [)" + t4_entry(1, "5") + "," + t4_entry(2, "5", "s") +
+        read_text(R"({"results": [)" + t4_entry(1, "5", "s") + "," + t4_entry(2, "5") +
                   R"(], "metadata": {"timeunit": "miliseconds"}})");
-    CHECK(late.results[0].us == 5e3);
-    CHECK(late.results[1].us == 5e6);
+    CHECK(late.results[0].us == 5e6);
+    CHECK(late.results[1].us == 5e3);
     CHECK(late.results[1].cost_seconds == doctest::Approx(0.04));
   }
 
-  TEST_CASE("a config listed twice counts once, with its first correct result") {
-    auto const read =
-        read_text(R"({"results": [)" + t4_entry(1, R"("RuntimeFailedConfig")", "ms", "runtime") +
-                  "," + t4_entry(1, "5", "ms") + "," + t4_entry(1, "4", "ms") + "]}");
+  TEST_CASE("a cache may list its objectives, and name a failure under any key") {
+    auto const read = read_text(cache_of(R"("1": {"a": 1, "time": 3, "J": 1, "GB/s": 2},
+      "2": {"a": 2, "time": "2", "J": 5, "GB/s": 3},
+      "3": {"a": 3, "__error__": "RuntimeFailedConfig", "compile_time": 7},
+      "4": {"a": 4, "time": 1, "__error__": "CompilationFailedConfig"},
+      "5": {"a": 5, "time": 1, "J": "InvalidConfig"},)"));
+    CHECK(read.optimum() == 1);
+    CHECK(read.results[1].us == 2000);
+    CHECK(read.results[2].status == outcome::crashed);
+    CHECK(read.results[2].cost_seconds == doctest::Approx(0.007));
+    CHECK(read.results[3].status == outcome::not_launched);
+    CHECK(read.results[4].status == outcome::not_launched);
+  }
+
+  TEST_CASE("only what a T4 file says is a time is minimised") {
+    auto const tuned_for = [](char const* name, char const* unit, char const* time,
+                              char const* runtimes) {
+      return t4_of(t4_with(fmt::format(R"("objectives": ["{0}"], "times": {{"runtimes": [{3}]}},
+        "measurements": [{{"name": "{0}", "value": 9, "unit": "{1}"}}{2}])",
+                                       name, unit, time, runtimes)));
+    };
+    char const* const time = R"(, {"name": "time", "value": 2, "unit": "ms"})";
+    for (auto const& [name, unit] : {std::pair("energy", ""), std::pair("energy", "J"),
+                                     std::pair("speedup", ""), std::pair("rate", "GB/s")}) {
+      CHECK(read_text(tuned_for(name, unit, time, "3, 5")).results[0].us == 2000);
+      CHECK(read_text(tuned_for(name, unit, "", "3, 5")).results[0].us == 4000);
+      CHECK_MENTIONS(refusal_of(tuned_for(name, unit, "", "")), "it holds no time");
+    }
+    CHECK(read_text(tuned_for("timesteps_per_joule", "ms", time, "")).results[0].us == 2000);
+    CHECK(read_text(tuned_for("latency", "us", time, "")).results[0].us == 9);
+    // One file never mixes two measurements.
+    CHECK_MENTIONS(refusal_of(t4_of(t4_entry(2, "5", "ms") + "," + t4_with(""))),
+                   "entry 2 is damaged: it is correct, and has no measurement \"span\"");
+  }
+
+  TEST_CASE("values in quotes read as they do without") {
+    auto const file = [](std::string const& quote) {
+      std::string entries;
+      for (char const* block : {"128", "-4", "16", "0.500000"}) {
+        entries += entries.empty() ? "" : ",";
+        entries += t4_with(fmt::format(
+            R"("configuration": {{"block": {0}{1}{0}, "pad": {0}true{0}, "type": "007"}},
+            "times": {{"compilation": {0}30{0}, "runtimes": [{0}2{0}, {0}3{0}]}},
+            "measurements": [{{"name": "time", "value": {0}2.5{0}}}])",
+            quote, block));
+      }
+      return read_text(t4_of(entries));
+    };
+    check_same(file("\""), file(""));
+    CHECK(file("\"").workload.space.describe(3) == "block=0.5 pad=true type=007");
+    CHECK(read_text(t4_of(t4_with(R"("configuration": {"v": "1.1"})") + "," +
+                          t4_with(R"("configuration": {"v": "1.10"})")))
+              .results.size() == 2);
+    for (std::string const time : {"\"2,5\"", "\"3 ms\"", "[2]", "true"}) {
+      CHECK_MENTIONS(refusal_of(cache_of(R"("1": {"a": 1, "time": )" + time + "}")),
+                     "must be a plain number");
+    }
+  }
+
+  TEST_CASE("KTT's compile time counts once, whichever of its writers made the file") {
+    auto const cost_ms = [](std::string const& times) {
+      auto const entry = t4_with(R"("times": {"runtimes": [2], "validation": 10,
+        "search_algorithm": 3, )" +
+                                 times + "}");
+      return read_text(t4_of(entry)).results[0].cost_seconds * 1e3;
+    };
+    std::string const parts = R"("data": 40, "profiling_runs": 0, "profiling_overhead": 0,
+      "kernel_overhead": 500, )";
+    CHECK(cost_ms(R"("compilation_time": 500, "framework": 40)") == doctest::Approx(552));
+    CHECK(cost_ms(parts + R"("compilation": 500, "framework": 540)") == doctest::Approx(552));
+    CHECK(cost_ms(parts + R"("compilation_time": 500, "framework": 553)") == doctest::Approx(552));
+    CHECK(cost_ms(R"("data": 40, "profiling_runs": 100, "kernel_overhead": 0, "compilation": 500,
+      "framework": 140)") == doctest::Approx(652));
+  }
+
+  TEST_CASE("a config that is listed as failed anywhere has failed") {
+    std::string const slow = t4_with(R"("configuration": {"block": 2},
+      "measurements": [{"name": "time", "value": 5}])");
+    for (char const* fault :
+         {R"("invalidity": "runtime")", R"("invalidity": "timeout")", R"("correctness": 0)",
+          R"("correctness": false)", R"("correctness": "0")",
+          R"("invalidity": "correctness", "configuration": {"block": "1"})",
+          R"("invalidity": "compile", "configuration": {"block": 1.0})",
+          R"("measurements": [{"name": "time", "value": 1},
+                              {"name": "__error__", "value": "RuntimeFailedConfig"}])"}) {
+      INFO(fault);
+      for (auto const& both :
+           {t4_with("") + "," + t4_with(fault), t4_with(fault) + "," + t4_with("")}) {
+        auto const read = read_text(t4_of(fmt::format("{},{}", both, slow)));
+        CHECK(read.results.size() == 2);
+        CHECK(read.optimum() == 1);
+      }
+    }
+    CHECK(read_text(cache_of(R"("1": {"a": 1, "time": 1}, "2": {"a": 2, "time": 2},
+      "1": {"a": 1, "__error__": "RuntimeFailedConfig"})"))
+              .optimum() == 1);
+
+    testing::temporary_folder const folder;
+    write_landscape(folder / "ours.json", awkward());
+    json ours = json::parse(read_file(folder / "ours.json"));
+    ours["results"][0]["correctness"] = 0;
+    CHECK_MENTIONS(refusal_of(ours.dump()), "no good config");
+    ours["results"].push_back(ours["results"][0]);
+    CHECK_MENTIONS(refusal_of(ours.dump()), "twice");
+    ours["tourney"]["first"] = 8;
+    CHECK_MENTIONS(refusal_of(ours.dump()), "results are missing");
+  }
+
+  TEST_CASE("a correct config listed twice counts once, with its first result") {
+    auto const read = read_text(t4_of(t4_entry(1, "5", "ms") + "," + t4_entry(1, "4", "ms")));
     REQUIRE(read.workload.space.size() == 1);
     CHECK(read.results[0].us == 5e3);
   }
@@ -175,9 +318,14 @@ TEST_SUITE("records") {
     CHECK_MENTIONS(refusal_of(t4("")), "no good config");
     CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1", "ms", "timeout"))), "no good config");
     CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1"))), "no unit");
-    CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1", "J"))), "not a unit of time");
+    CHECK_MENTIONS(
+        refusal_of(t4(t4_with(R"("measurements": [{"name": "time", "value": 1, "unit": "J"}])"))),
+        "not a unit of time");
+    CHECK_MENTIONS(refusal_of(cache_of(R"("1": {"a": 1, "J": 2})")), "it has no time");
+    CHECK_MENTIONS(refusal_of("{\n\"device_name\": \"\xAE\"}"), "line 2 is not UTF-8");
+    CHECK_MENTIONS(refusal_of(std::string("{\0}\0", 4)), "line 1 is not UTF-8");
     CHECK_MENTIONS(refusal_of(t4(t4_entry(1, "1", "ms") + ", 7")), "entry 2 is damaged");
-    CHECK_MENTIONS(refusal_of(R"({"tourney": {"format": "tourney landscape", "version": 2}})"),
+    CHECK_MENTIONS(refusal_of(R"({"tourney": {"format": "tourney landscape", "version": 3}})"),
                    "upgrade");
     CHECK_MENTIONS(refusal_of(open_cache.substr(0, open_cache.size() - 3)), "cut short");
     auto const whole = t4(t4_entry(1, "1.5", "ms"));
@@ -200,5 +348,14 @@ TEST_SUITE("records") {
     check("convolution_rtx2080ti.cache.json.gz", 6768, 1512, 0.706112);
     check("coulomb_rtx2080ti.t4.json.gz", 210, 0, 0.769696);
     check("pnpoly_rtx3090.t4.json.gz", 4092, 330, 7.224192);
+  }
+
+  PUBLIC_DATA_CASE("landscapes: odd files have their right optima", "odd-files") {
+    for (char const* name : {"toy.cache.json", "quoted.t4.json", "energy.t4.json"}) {
+      auto const read = read_landscape(fs::path(TOURNEY_SHARED_DIR "/odd-files") / name);
+      CHECK(read.results.size() == 12);
+      CHECK(read.results[*read.optimum()].us == 1000);
+      CHECK(config_text(read.workload.space, *read.optimum()) == R"({"width":4,"depth":2})");
+    }
   }
 }

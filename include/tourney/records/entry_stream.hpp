@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tourney/support/json.hpp"
+#include "tourney/support/utf8.hpp"
 
 namespace tourney::detail {
 
@@ -54,6 +55,9 @@ class entry_stream final : public nlohmann::json_sax<json> {
     auto const last = text_.find_last_not_of(" \t\r\n");
     if (last == std::string_view::npos) throw error("it is empty");
     if (open_.empty() || position <= text_.size()) {
+      if (auto const line = first_foreign_line(text_)) {
+        throw error(fmt::format("its line {} is not UTF-8 text; save it as UTF-8", *line));
+      }
       throw error(fmt::format("it is damaged, or in another format: {}", cause_of(failure)));
     }
     // Kernel Tuner closes its cache only at the end of a run.

@@ -2,72 +2,41 @@
 
 // Slow to compile: include it from .ipp files only.
 
-#include <algorithm>
-#include <cmath>
-#include <initializer_list>
 #include <map>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tourney/records/landscape.hpp"
+#include "tourney/records/listed_values.hpp"
 #include "tourney/records/space_lister.hpp"
-#include "tourney/support/averages.hpp"
-#include "tourney/support/json.hpp"
 
 namespace tourney::detail {
 
-/// The numbers under those of `keys` that `object` has, added up.
-inline double sum_of_keys(json const& object, std::initializer_list<char const*> keys) {
-  double sum = 0;
-  for (char const* key : keys) {
-    auto const found = object.find(key);
-    if (found != object.end() && found->is_number()) sum += std::max(0.0, found->get<double>());
-  }
-  return sum;
-}
-
-/// The raw times under `key`, which tuners may leave out.
-inline std::vector<double> samples_at(json const& object, char const* key) {
-  std::vector<double> samples;
-  if (auto const found = object.find(key); found != object.end()) {
-    for (auto const& sample : *found) {
-      if (sample.is_number()) samples.push_back(sample);
-    }
-  }
-  return samples;
-}
-
-/// `time` is a number of units, or a word for a failure.
-inline measurement listed_result(json const& time, double us_per_unit,
-                                 std::vector<double> const& samples) {
-  if (time.is_string()) {
-    auto const& word = time.get_ref<std::string const&>();
-    bool const refused = word.starts_with("Compilation") || word.starts_with("Invalid");
-    return failure(refused ? outcome::not_launched : outcome::crashed, word);
-  }
-  constexpr double old_failure_mark = 1e20;  // Kernel Tuner's, before it had words.
-  if (!time.is_number() || time <= 0 || time >= old_failure_mark) {
-    return failure(outcome::not_timed, fmt::format("its time is {:.80}", to_text(time)));
-  }
-  return {.us = time.get<double>() * us_per_unit,
-          .samples = static_cast<int>(samples.size()),
-          .spread = stats::relative_spread(samples)};
-}
+/// Another tuner's results, whose objectives need not be the time that is replayed.
+struct listed_landscape {
+  landscape recorded;
+  std::vector<std::string> objectives{};
+  std::string time_name{};
+};
 
 /// Gathers another tuner's results. Its space is the configs listed.
 class listed_configs {
  public:
-  explicit listed_configs(std::vector<std::string> names) : configs_(std::move(names)) {}
+  explicit listed_configs(std::vector<std::string> const& names) : names_(names), configs_(names) {}
 
-  [[nodiscard]] std::size_t knob_count() const { return configs_.knob_count(); }
+  [[nodiscard]] std::size_t knob_count() const { return names_.size(); }
 
-  /// `values` has a key for each knob. Of a config listed twice, the first correct result counts.
+  /// `values` has a key for each knob. Of a config listed twice, the first failure counts, since a
+  /// kernel that fails only at times is wrong; otherwise the first result does.
   void add(json const& values, measurement result) {
-    config const id = configs_.add(values);
+    json plain = json::object();
+    for (auto const& name : names_) plain[name] = plain_value(name, values.at(name));
+    config const id = configs_.add(plain);
     if (id == results_.size()) {
       results_.push_back(std::move(result));
-    } else if (result.ok() && !results_[id].ok()) {
+    } else if (!result.ok() && results_[id].ok()) {
       results_[id] = std::move(result);
     }
   }
@@ -84,7 +53,16 @@ class listed_configs {
   }
 
  private:
+  /// KTT may quote a knob's numbers. Two strings stay two values, though: "1.1" and "1.10".
+  json plain_value(std::string const& knob, json const& value) {
+    json plain = unquoted(value);
+    if (plain.type() == value.type()) return plain;
+    return spellings_[knob].try_emplace(plain, value).first->second == value ? plain : value;
+  }
+
+  std::vector<std::string> names_;
   space_lister configs_;
+  std::map<std::string, std::map<json, json>> spellings_;  ///< By knob and number, the first.
   std::vector<measurement> results_;
 };
 

@@ -2,7 +2,10 @@
 
 // Slow to compile: include it from .ipp files only.
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +17,9 @@
 
 namespace tourney::detail {
 
-inline constexpr file_format landscape_format{"tourney landscape"};
+/// Version 1 listed its results in order. Its costs were elsewhere too: see `cost_us_of`.
+inline constexpr file_format landscape_format{"tourney landscape", 1, 2,
+                                              [](json& own, int /*from*/) { own["first"] = 0; }};
 
 /// What T4 has no place for goes under this top-level key.
 inline constexpr char const* own_landscape_key = "tourney";
@@ -35,13 +40,14 @@ struct landscape_description {
     (tourney::workload, workload),
     (std::vector<stored_knob>, knobs),
     (std::string, timing),
-    (std::string, toolkit));
+    (std::string, toolkit),
+    (long long, first));  // The config that is listed first. The others follow in order.
 };
 // clang-format on
 
-inline json landscape_head(landscape const& recorded) {
+inline json landscape_head(landscape const& recorded, config first) {
   auto const& space = recorded.workload.space;
-  landscape_description described{recorded.workload, {}, recorded.timing, recorded.toolkit};
+  landscape_description described{recorded.workload, {}, recorded.timing, recorded.toolkit, first};
   for (auto const& knob : space.knobs()) {
     auto& stored =
         described.knobs.emplace_back(stored_knob{knob.name, knob.text, knob.compiled, {}, {}});
@@ -57,18 +63,30 @@ inline json landscape_head(landscape const& recorded) {
           {own_landscape_key, std::move(own)}};
 }
 
+/// Every part that T4 has, since its readers add them all up. Kernels are compiled ahead, a sweep
+/// does not search, and the check is not timed apart. Of the samples, only the median is kept.
+inline json times_json(measurement const& result, long long cost_us) {
+  double const launch = result.ok() ? result.us : 0;
+  return {{"compilation", 0},
+          {"runtimes", result.ok() ? json::array({launch}) : json::array()},
+          {"framework", std::max(0LL, cost_us - std::llround(launch))},
+          {"search_algorithm", 0},
+          {"validation", 0}};
+}
+
 inline json landscape_entry(landscape const& recorded, config id) {
   auto const& result = recorded.results[id];
+  auto const cost_us = std::llround(result.cost_seconds * 1e6);
   json entry{{"configuration", config_json(recorded.workload.space, id)},
-             {"times", json::object()},
+             {"times", times_json(result, cost_us)},
              {"invalidity", t4_invalidities[static_cast<std::size_t>(result.status)]},
              {"correctness", result.ok() ? 1 : 0},
              {"objectives", json::array({"time"})}};
-  if (recorded.has_costs) entry["times"]["framework"] = std::llround(result.cost_seconds * 1e6);
   entry["measurements"].push_back(
       {{"name", "time"},
        {"value", result.ok() ? json(result.us) : json(name_of(result.status))},
        {"unit", "microseconds"}});
+  if (recorded.has_costs) entry["cost"] = cost_us;
   entry["samples"] = result.samples;
   entry["spread"] = result.spread;
   if (!result.message.empty()) entry["message"] = result.message;
@@ -77,11 +95,16 @@ inline json landscape_entry(landscape const& recorded, config id) {
 
 /// One config a line, so that the file can be searched and compared with line tools.
 inline std::string own_landscape_text(landscape const& recorded) {
-  std::string text = to_text(landscape_head(recorded));
+  // autotuning_methodology refuses a file whose first result is a failure.
+  auto const& results = recorded.results;
+  auto const correct = std::find_if(results.begin(), results.end(), std::mem_fn(&measurement::ok));
+  auto const first = static_cast<config>(correct == results.end() ? 0 : correct - results.begin());
+  std::string text = to_text(landscape_head(recorded, first));
   text.pop_back();
   text += R"(,"results":[)";
-  for (config id = 0; id < recorded.results.size(); ++id) {
-    text.append(id == 0 ? "\n" : ",\n").append(to_text(landscape_entry(recorded, id)));
+  for (config line = 0; line < results.size(); ++line) {
+    config const id = line == 0 ? first : line - (line <= first ? 1 : 0);
+    text.append(line == 0 ? "\n" : ",\n").append(to_text(landscape_entry(recorded, id)));
   }
   return text + "\n]}\n";
 }
@@ -108,40 +131,62 @@ inline void append_levels(std::vector<level>& table, std::vector<knob_info> cons
   }
 }
 
+inline std::optional<double> cost_us_of(json const& entry, int version) {
+  return version == 1 ? optional_at<double>(entry.at("times"), "framework")
+                      : optional_at<double>(entry, "cost");
+}
+
 inline measurement read_own_result(json const& entry) {
-  json const& time = entry.at("measurements").at(0).at("value");
-  auto result = entry.at("invalidity") == "correct"
-                    ? listed_result(time, 1, {})
-                    : failure(t4_outcome(entry.at("invalidity").get<std::string>()), "");
+  json const measured = t4_measurement(entry, "time");
+  json const& time = measured.at("value");
+  auto const failed = t4_failure(entry);
+  auto result = failed ? failure(failed->status, "")
+                       : listed_result(time, microseconds_per(unit_of(measured)), {});
   if (!result.ok() && time.is_string()) {
     result.status = outcome_named(time.get<std::string>()).value_or(result.status);
     if (result.ok()) throw error("a config is marked as measured, and has no time");
   }
   result.samples = entry.at("samples");
   result.spread = entry.at("spread");
-  result.cost_seconds = sum_of_keys(entry.at("times"), {"framework"}) / 1e6;
   result.message = entry.value("message", result.message);
   return result;
+}
+
+/// Moves the first row, of `width` items, to be row number `row`.
+template <class Item>
+void move_head(std::vector<Item>& rows, std::size_t width, std::size_t row) {
+  std::rotate(rows.begin(), rows.begin() + width, rows.begin() + (row + 1) * width);
 }
 
 inline landscape read_own_landscape(results_text const& file) {
   json const& own = file.head().at(own_landscape_key);
   auto const described = landscape_format.read<landscape_description>(own, "it");
+  int const version = landscape_format.version_of(own, "it");
   landscape recorded{described.workload, {}, true, described.timing, described.toolkit};
   auto knobs = read_own_knobs(described.knobs);
   std::vector<level> table;
   file.for_each_entry([&](json const& entry) {
     append_levels(table, knobs, entry.at("configuration"));
-    recorded.results.push_back(read_own_result(entry));
-    recorded.has_costs = recorded.has_costs && entry.at("times").contains("framework");
+    auto const cost_us = cost_us_of(entry, version);
+    recorded.results.emplace_back(read_own_result(entry)).cost_seconds =
+        std::max(0.0, cost_us.value_or(0)) / 1e6;
+    recorded.has_costs = recorded.has_costs && cost_us;
   });
+  if (auto const first = static_cast<std::size_t>(described.first); first > 0) {
+    if (first >= recorded.results.size()) throw error("some of its results are missing");
+    move_head(recorded.results, 1, first);
+    move_head(table, knobs.size(), first);
+  }
   std::vector<level> preferred;
   if (!own.at("default").is_null()) append_levels(preferred, knobs, own.at("default"));
   auto const& space = recorded.workload.space =
       search_space(std::move(knobs), std::move(table), preferred);
   if (space.size() != recorded.results.size()) throw error("it names no knobs");
   for (config id = 0; id < space.size(); ++id) {
-    if (space.find(space.levels(id)) != id) throw error("it lists twice " + space.describe(id));
+    if (space.find(space.levels(id)) != id) {
+      throw error(
+          fmt::format("it lists {} twice; remove the line that is wrong", space.describe(id)));
+    }
   }
   return recorded;
 }

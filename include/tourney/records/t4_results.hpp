@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +12,7 @@
 
 #include "tourney/records/entry_stream.hpp"
 #include "tourney/records/listed_configs.hpp"
+#include "tourney/records/t4_times.hpp"
 #include "tourney/support/text.hpp"
 
 namespace tourney::detail {
@@ -29,37 +29,23 @@ inline outcome t4_outcome(std::string_view invalidity) {
   return static_cast<outcome>(at - t4_invalidities.begin());
 }
 
-inline double microseconds_per(std::string const& unit) {
-  static std::map<std::string, double> const scales{
-      {"ns", 1e-3}, {"nanosecond", 1e-3}, {"us", 1},           {"µs", 1},  {"microsecond", 1},
-      {"ms", 1e3},  {"millisecond", 1e3}, {"milisecond", 1e3}, {"s", 1e6}, {"second", 1e6}};
-  if (unit.empty()) {
-    throw error(R"(its times have no unit; add one, as in "metadata": {"timeunit": "ms"})");
-  }
-  std::string name = lower_case(unit);
-  if (name.ends_with("seconds")) name.pop_back();
-  if (auto const found = scales.find(name); found != scales.end()) return found->second;
-  throw error(fmt::format(
-      R"("{:.80}" is not a unit of time; "objectives" must name a time in ns, us, ms or s)", unit));
-}
-
-/// The measurement that `objectives` names first, or null. A rate such as GFLOP/s is not to be
-/// minimised, so the time that Kernel Tuner records beside it stands for it.
-inline json t4_objective(json const& entry) {
-  json const objectives = entry.value("objectives", json());
-  std::string name = objectives.empty() ? "time" : objectives.front().get<std::string>();
-  auto const folded = lower_case(name);
-  if (folded.ends_with("/s") || folded.ends_with("flops")) name = "time";
+/// A result has failed if any of its parts says so.
+inline std::optional<measurement> t4_failure(json const& entry) {
+  auto const invalidity = lower_case(entry.at("invalidity").get<std::string>());
+  if (invalidity != "correct") return failure(t4_outcome(invalidity), invalidity);
+  json const correctness = unquoted(entry.value("correctness", json()));
+  if (correctness == 0 || correctness == false) return failure(outcome::wrong, "correctness");
   if (auto const all = entry.find("measurements"); all != entry.end()) {
     for (auto const& measured : *all) {
-      if (measured.at("name") == name) return measured;
+      json const value = measured.value("value", json());
+      if (is_failure_word(value)) return listed_failure(value.get<std::string>());
     }
   }
-  if (entry.at("invalidity") != "correct") return {};
-  throw error(fmt::format(R"(a correct config has no measurement "{:.80}")", name));
+  return std::nullopt;
 }
 
-/// Reads entries, and learns the unit of their `times`: the file's, or else the objective's.
+/// Reads entries. The first correct one decides which measurement is their time, and the unit of
+/// their `times` if the file names none.
 class t4_entry_reader {
  public:
   explicit t4_entry_reader(json const& head)
@@ -69,33 +55,47 @@ class t4_entry_reader {
   measurement read(json const& entry) {
     json const times = entry.value("times", json());
     auto const samples = samples_at(times, "runtimes");
-    auto result = judge(entry, samples);
-    result.cost_seconds = listed_cost(
-        sum_of_keys(times, {"compilation", "compilation_time", "validation", "framework"}),
-        sum_of_keys(times, {"benchmark"}), samples);
+    auto const failed = t4_failure(entry);
+    auto result = failed ? *failed : timed(entry, samples);
+    result.cost_seconds =
+        listed_cost(t4_overhead(times), sum_of_keys(times, {"benchmark"}), samples);
     return result;
   }
 
-  [[nodiscard]] double seconds_per_unit() const {
-    return unit_.empty() ? 0 : microseconds_per(unit_) / 1e6;
+  listed_landscape finish(listed_configs listed, workload subject) && {
+    double const seconds_per_unit = unit_.empty() ? 0 : microseconds_per(unit_) / 1e6;
+    return {std::move(listed).finish(std::move(subject), seconds_per_unit), std::move(objectives_),
+            time_name_ == "" ? "mean runtime" : time_name_.value_or("")};
   }
 
  private:
-  measurement judge(json const& entry, std::vector<double> const& samples) {
-    auto const invalidity = entry.at("invalidity").get<std::string>();
-    json const objective = t4_objective(entry);
-    if (invalidity != "correct") return failure(t4_outcome(invalidity), invalidity);
-    if (entry.value("correctness", json()) == 0) return failure(outcome::wrong, "correctness");
-    auto const unit = optional_at<std::string>(objective, "unit").value_or("");
+  measurement timed(json const& entry, std::vector<double> const& samples) {
+    if (!time_name_) {
+      time_name_ = t4_time_name(entry);
+      objectives_ = names_at(entry, "objectives");
+    }
+    if (time_name_->empty()) {
+      if (samples.empty()) throw damaged_value(R"(it is correct, and has no "runtimes")");
+      double const sum = std::accumulate(samples.begin(), samples.end(), 0.0);
+      return listed_result(sum / static_cast<double>(samples.size()), microseconds_per(unit_),
+                           samples);
+    }
+    json const time = t4_measurement(entry, *time_name_);
+    if (time.is_null()) {
+      throw damaged_value(
+          fmt::format(R"(it is correct, and has no measurement "{:.80}")", *time_name_));
+    }
+    auto const unit = unit_of(time);
     if (unit_.empty()) unit_ = unit;
-    return listed_result(objective.at("value"), microseconds_per(unit.empty() ? unit_ : unit),
-                         samples);
+    return listed_result(time.at("value"), microseconds_per(unit.empty() ? unit_ : unit), samples);
   }
 
   std::string unit_;
+  std::optional<std::string> time_name_;
+  std::vector<std::string> objectives_;
 };
 
-inline landscape read_t4(results_text const& file, std::string const& id) {
+inline listed_landscape read_t4(results_text const& file, std::string const& id) {
   t4_entry_reader reader(file.head());
   std::optional<listed_configs> listed;
   file.for_each_entry([&](json const& entry) {
@@ -109,7 +109,7 @@ inline landscape read_t4(results_text const& file, std::string const& id) {
   if (!listed) return {};
   workload subject;
   subject.id = subject.family = id;
-  return std::move(*listed).finish(std::move(subject), reader.seconds_per_unit());
+  return std::move(reader).finish(std::move(*listed), std::move(subject));
 }
 
 }  // namespace tourney::detail
