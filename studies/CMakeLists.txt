@@ -1,3 +1,10 @@
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.6)
+  message(FATAL_ERROR
+    "The shipped studies need CUDA 12.6 or later, and ${CMAKE_CUDA_COMPILER} is "
+    "${CMAKE_CUDA_COMPILER_VERSION}. tools/build installs a newer one, and -DTOURNEY_STUDIES=OFF "
+    "leaves them out.")
+endif()
+
 set(shipped_families matmul matmul_split_k attention fp8_attention grouped_gemm swiglu softmax
                      rms_norm rope gdn_fwd_h mamba2_chunk_scan)
 list(TRANSFORM shipped_families REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/kernels/\\1/\\1.cuh")

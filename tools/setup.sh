@@ -10,6 +10,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TOURNEY_BUILD_DIR:-$root/build}
 deps=$root/.deps
 cmake_flags=()
+oldest_cuda=12.6 # For the shipped studies.
 
 say() { printf '%s\n' "$*" >&2; }
 fail() { say "error: $*"; exit 1; }
@@ -89,33 +90,93 @@ need_libraries() {
   esac
 }
 
-# Sets gpu_model and gpu_sm (90 for Hopper) from the first visible GPU; both are empty without one.
+# Whether the version $1 comes before $2.
+older() { [[ $1 != "$2" && $(printf '%s\n' "$1" "$2" | sort -V | head -n 1) == "$1" ]]; }
+
+# Prints "NAME, 9.0" for the GPU that the driver gives a CUDA program.
+ask_driver_for_gpu() {
+  python3 - <<'END'
+from ctypes import CDLL, byref, c_int, create_string_buffer
+cuda, device, name = CDLL("libcuda.so.1"), c_int(), create_string_buffer(256)
+major, minor = c_int(), c_int()
+if (cuda.cuInit(0) or cuda.cuDeviceGet(byref(device), 0) or cuda.cuDeviceGetName(name, 256, device)
+        or cuda.cuDeviceComputeCapability(byref(major), byref(minor), device)):
+    raise SystemExit(1)
+print(f"{name.value.decode()}, {major.value}.{minor.value}")
+END
+}
+
+# Sets gpu_model and gpu_sm (90 for Hopper) from the GPU that a CUDA program will use; both are empty
+# without one.
 # shellcheck disable=SC2034 # The scripts that source this read gpu_model.
 find_gpu() {
-  local first=${CUDA_VISIBLE_DEVICES-0} found
+  local first=${CUDA_VISIBLE_DEVICES-0} gpus found
+  first=${first%%,*}
+  first=${first// /}
   gpu_model='' gpu_sm=''
-  found=$(nvidia-smi -i "${first%%,*}" --query-gpu=name,compute_cap --format=csv,noheader 2>/dev/null) ||
-    return 0
+  gpus=$(nvidia-smi --query-gpu=uuid,name,compute_cap --format=csv,noheader 2>/dev/null) || return 0
+  case $first in
+    MIG-*) found=$(ask_driver_for_gpu) || fail "cannot tell which GPU $first is on: that needs python3" ;;
+    GPU-*) found=$(awk -v uuid="$first" 'index($0, uuid) == 1' <<<"$gpus") ;;
+    '' | *[!0-9]*) found='' ;;
+    *)
+      found=$(sed -n "$((10#$first + 1))p" <<<"$gpus")
+      # nvidia-smi counts by PCI bus. CUDA counts from the fastest, by a rule that only it knows.
+      if [[ -n $found && ${CUDA_DEVICE_ORDER:-} != PCI_BUS_ID ]] &&
+        (($(cut -d, -f2- <<<"$gpus" | sort -u | wc -l) > 1)) &&
+        ! found=$(ask_driver_for_gpu 2>/dev/null); then
+        found=$(sort -s -t, -k3,3Vr <<<"$gpus" | sed -n "$((10#$first + 1))p")
+        export CUDA_VISIBLE_DEVICES=${found%%,*}
+        say "Cannot ask CUDA which GPU is its number $first, so counting from the newest: using $found."
+      fi
+      ;;
+  esac
+  [[ -n $found && $found != *$'\n'* ]] || return 0
+  found=${found#GPU-*, }
   gpu_model=${found%, *}
   gpu_sm=${found##*, }
   gpu_sm=${gpu_sm/./}
 }
 
+# The newest CUDA that the driver supports, as in 13.0.
+driver_cuda() { nvidia-smi | sed -En 's/.*CUDA (UMD )?Version *: *([0-9]+\.[0-9]+).*/\2/p'; }
+
+# Prints why the nvcc $1 is of no use with a driver for CUDA $2, which may be empty; or nothing.
+nvcc_fault() {
+  local version
+  version=$("$1" --version | sed -n 's/.*release \([0-9]*\.[0-9]*\).*/\1/p')
+  if older "$version" "$oldest_cuda"; then
+    echo "$1 is from CUDA $version, and the shipped studies need $oldest_cuda or later"
+  elif [[ -n $2 ]] && ((${version%.*} > ${2%.*})); then
+    # Within a major version, a program runs on an older driver.
+    echo "$1 is from CUDA $version, and the driver supports only $2"
+  fi
+}
+
 need_nvcc() {
-  local nvcc newest
+  local nvcc driver='' fault=''
   if [[ ${TOURNEY_CUDA:-} == no ]]; then
     cmake_flags+=(-DTOURNEY_STUDIES=OFF)
     return
   fi
-  nvcc=$(command -v "${CUDACXX:-nvcc}" || command -v "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc") || {
-    # A program built by a newer toolkit than the driver's does not start.
-    newest=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: \(1[23]\.[0-9]*\).*/\1/p') || true
-    conda_install cuda "cuda-version>=12.4,<=${newest:-13.2}" cuda-nvcc-impl cuda-cudart-dev \
+  find_gpu
+  [[ -z $gpu_sm ]] || driver=$(driver_cuda)
+  if [[ -n $driver ]] && older "$driver" 12.0; then
+    fail "the driver supports only CUDA $driver; upgrade it to one for CUDA 12 or later," \
+      "or set TOURNEY_CUDA=no to only replay"
+  fi
+  nvcc=$(command -v "${CUDACXX:-nvcc}" || command -v "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc") &&
+    fault=$(nvcc_fault "$nvcc" "$driver")
+  [[ -z $fault || -z ${CUDACXX:-} ]] || fail "$fault; unset CUDACXX, and one that suits is installed"
+  if [[ -z $nvcc || -n $fault ]]; then
+    [[ -z $fault ]] || say "$fault."
+    [[ $driver == 1[23].* ]] || driver=13.2
+    ! older "$driver" "$oldest_cuda" || driver=$oldest_cuda
+    conda_install cuda "cuda-version>=$oldest_cuda,<=$driver" cuda-nvcc-impl cuda-cudart-dev \
       cuda-cupti-dev
     nvcc=$deps/cuda/bin/nvcc
-  }
+  fi
   cmake_flags+=(-DTOURNEY_STUDIES=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
-  find_gpu
   if [[ -n $gpu_sm ]] && ((gpu_sm >= 80 && gpu_sm != 90)); then
     cmake_flags+=("-DCMAKE_CUDA_ARCHITECTURES=$gpu_sm-real")
   fi
@@ -124,6 +185,7 @@ need_nvcc() {
 # A compiler may take 2 GiB, so memory can allow fewer jobs than there are cores.
 job_count() {
   local by_memory
+  [[ -z ${CMAKE_BUILD_PARALLEL_LEVEL:-} ]] || { echo "$CMAKE_BUILD_PARALLEL_LEVEL" && return; }
   by_memory=$(awk '/MemAvailable/ { print int($2 / 2097152) + 1 }' /proc/meminfo)
   echo $((by_memory < $(nproc) ? by_memory : $(nproc)))
 }

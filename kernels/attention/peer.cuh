@@ -2,11 +2,7 @@
 
 #include "kernels/attention/attention.cuh"
 
-#if __has_include(<cudnn_graph.h>)
-#include <cudnn_version.h>
-#endif
-
-#if defined(CUDNN_VERSION) && CUDNN_VERSION >= 91300
+#ifdef TOURNEY_CUDNN_HEADER
 #include "kernels/peers/cudnn.cuh"
 
 template <>

@@ -2,7 +2,7 @@
 
 #include "kernels/grouped_gemm/grouped_gemm.cuh"
 
-#if __has_include(<cublas_v2.h>)
+#ifdef TOURNEY_CUBLAS_HEADER
 #include "kernels/peers/cublas.cuh"
 
 /// It is told the group size in advance, and never reads the offsets.

@@ -7,6 +7,11 @@
 #include <string>
 #include <tourney/family.cuh>
 
+// cudaGetDriverEntryPointByVersion, and the "C" constraint in wgmma.cuh, came after 12.4.
+#if CUDA_VERSION < 12050
+#error "tourney: the Hopper kernels need a newer toolkit; build them with CUDA 12.6 or later"
+#endif
+
 namespace hopper {
 
 /// One dimension of a tensor, as TMA sees it.

@@ -2,7 +2,7 @@
 
 #include "kernels/matmul/matmul.cuh"
 
-#if __has_include(<cublas_v2.h>)
+#ifdef TOURNEY_CUBLAS_HEADER
 #include "kernels/peers/cublas.cuh"
 
 template <>

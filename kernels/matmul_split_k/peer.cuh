@@ -2,7 +2,7 @@
 
 #include "kernels/matmul_split_k/matmul_split_k.cuh"
 
-#if __has_include(<cublas_v2.h>)
+#ifdef TOURNEY_CUBLAS_HEADER
 #include "kernels/peers/cublas.cuh"
 
 template <>

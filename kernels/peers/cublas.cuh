@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cublas_v2.h>
+#include TOURNEY_CUBLAS_HEADER  // The cublas_v2.h that tools/cmake/peers.cmake found.
 
 #include <string>
 #include <tourney/family.cuh>

@@ -3,7 +3,8 @@
 // fp16 attention through cuDNN's graph API, which has it as one operation from version 9.13.
 
 #include <cuda_fp16.h>
-#include <cudnn_graph.h>
+
+#include TOURNEY_CUDNN_HEADER  // The cudnn_graph.h that tools/cmake/peers.cmake found.
 
 #include <array>
 #include <cmath>

@@ -8,6 +8,10 @@ foreach(way archive git)
   set_tests_properties(package.${way} PROPERTIES COST 100)
 endforeach()
 
+add_test(NAME package.configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_BINARY_DIR}
+                                        "${CMAKE_PREFIX_PATH}" ${nvcc})
+add_test(NAME package.gpu_scripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_scripts.sh)
+
 # Each public header compiles alone, and without any library. Programs among the tests do that for
 # tourney.cuh and dispatch.cuh.
 set(flags -std=c++20 -DTOURNEY_PRECOMPILED -I${PROJECT_SOURCE_DIR}/include)

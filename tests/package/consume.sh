@@ -33,6 +33,9 @@ built/own_study sweep --out landscapes
 built/own_study run --replay landscapes --out results
 test "$(grep -c '^blocks-64,.*completed,True,0.016,' results/analysis/per_run.csv)" = 4
 
+if [[ $way == archive ]]; then
+  test ! -e built/libtourney_engine.a # The installed one served.
+fi
 if [[ $way == git ]]; then
   # A definition that lacks `inline` would not link from two sources.
   strong=$(nm -C --defined-only built/CMakeFiles/own_study.dir/own_study.cpp.o | grep ' [TBDR] ')
@@ -40,6 +43,8 @@ if [[ $way == git ]]; then
 elif [[ -n $nvcc ]]; then
   code() { built/first_study list --json | grep -E '^ *"transpose": "[0-9a-f]{16}"'; }
   built/first_study list | grep 'transpose-512x512 .* configs'
+  # The family has a digest of its own, which the rest of the study does not change.
+  grep -q 'ntranspose [0-9a-f]' built/first_study_digests.s
   before=$(code)
   # Host code in a header that the family includes. Neither the GPU code nor the embedded source
   # changes.

@@ -1,20 +1,35 @@
-# Defines CppHttplib::CppHttplib. The package's own CMake files are no help: Debian has none, and
-# conda-forge's pull in compression libraries that tourney does not use.
+# Defines CppHttplib::CppHttplib, and CppHttplib_FORM as "header" or "shared". The package's own
+# CMake files are no help: Debian has none, and conda-forge's pull in compression libraries that
+# tourney does not use.
 
 find_path(CppHttplib_INCLUDE_DIR httplib.h)
-include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(CppHttplib REQUIRED_VARS CppHttplib_INCLUDE_DIR)
-if(NOT CppHttplib_FOUND OR TARGET CppHttplib::CppHttplib)
-  return()
+if(CppHttplib_INCLUDE_DIR)
+  set(header ${CppHttplib_INCLUDE_DIR}/httplib.h)
+  file(STRINGS ${header} line REGEX "^#define CPPHTTPLIB_VERSION \"" LIMIT_COUNT 1)
+  string(REGEX MATCH "[0-9]+\\.[0-9.]+" CppHttplib_VERSION "${line}")
+
+  # Debian splits the header from a shared library, whose build flags every user must repeat.
+  file(STRINGS ${header} definitions REGEX "^inline Client::Client" LIMIT_COUNT 1)
+  if(definitions)
+    set(CppHttplib_FORM header)
+  else()
+    find_package(PkgConfig QUIET)
+    if(PKG_CONFIG_FOUND)
+      pkg_check_modules(CppHttplib_SHARED QUIET IMPORTED_TARGET cpp-httplib)
+    endif()
+    if(CppHttplib_SHARED_FOUND)
+      set(CppHttplib_FORM shared)
+    endif()
+  endif()
 endif()
 
-add_library(CppHttplib::CppHttplib INTERFACE IMPORTED)
-target_include_directories(CppHttplib::CppHttplib INTERFACE ${CppHttplib_INCLUDE_DIR})
-
-# Debian splits the header from a shared library, whose build flags every user must repeat.
-file(STRINGS ${CppHttplib_INCLUDE_DIR}/httplib.h definitions REGEX "^inline Client::Client" LIMIT_COUNT 1)
-if(NOT definitions)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(CppHttplib_SHARED REQUIRED IMPORTED_TARGET cpp-httplib)
-  target_link_libraries(CppHttplib::CppHttplib INTERFACE PkgConfig::CppHttplib_SHARED)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(CppHttplib VERSION_VAR CppHttplib_VERSION
+  REQUIRED_VARS CppHttplib_INCLUDE_DIR CppHttplib_VERSION CppHttplib_FORM)
+if(CppHttplib_FOUND AND NOT TARGET CppHttplib::CppHttplib)
+  add_library(CppHttplib::CppHttplib INTERFACE IMPORTED)
+  target_include_directories(CppHttplib::CppHttplib INTERFACE ${CppHttplib_INCLUDE_DIR})
+  if(CppHttplib_FORM STREQUAL "shared")
+    target_link_libraries(CppHttplib::CppHttplib INTERFACE PkgConfig::CppHttplib_SHARED)
+  endif()
 endif()

@@ -5,6 +5,7 @@ function(_tourney_digest_objects name source tags)
   add_custom_command(TARGET ${name} PRE_LINK VERBATIM
     COMMAND ${CMAKE_COMMAND} "-DOBJECTS=$<TARGET_OBJECTS:${name}>" "-DTAGS=${tags}" -DNAME=${name}
             "-DLIBRARIES=$<TARGET_PROPERTY:${name},LINK_LIBRARIES>" -DSOURCE=${source}
+            "-DENGINE_LIBRARIES=$<TARGET_PROPERTY:tourney::engine,INTERFACE_LINK_LIBRARIES>"
             -DOBJCOPY=${CMAKE_OBJCOPY} -DTABLE=${table}
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/object_digests.cmake)
   target_link_options(${name} PRIVATE $<HOST_LINK:${table}>)
@@ -32,8 +33,9 @@ function(tourney_add_study name source)
   if(NOT CUDA IN_LIST languages)
     message(FATAL_ERROR "The study ${name} needs CUDA: write project(... LANGUAGES CXX CUDA)")
   endif()
-  find_package(CUDAToolkit 12.4 REQUIRED)
-  target_link_libraries(${name} PRIVATE CUDA::cupti ${CMAKE_DL_LIBS})
+  _tourney_require_toolkit()
+  _tourney_add_peers(${name})
+  target_link_libraries(${name} PRIVATE tourney::cupti ${CMAKE_DL_LIBS})
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
   # $ORIGIN finds a libcupti that was copied beside the program.
   set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static

@@ -5,7 +5,9 @@ cmake_minimum_required(VERSION 3.22)
 
 set(assembly ".section .note.GNU-stack,\"\",%progbits\n")
 
-# A library of the user's may hold any of the code, and only the whole program covers it.
+# A library of the user's may hold any of the code, and only the whole program covers it. From
+# CMake 4.1 on, a target's libraries may also list those of the engine.
+list(REMOVE_ITEM LIBRARIES "" ${ENGINE_LIBRARIES})
 list(FILTER LIBRARIES EXCLUDE REGEX "^(tourney::|CUDA::|::@|dl$)")
 if(LIBRARIES)
   file(WRITE ${TABLE} "${assembly}")

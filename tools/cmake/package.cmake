@@ -12,9 +12,9 @@ write_basic_package_version_file(tourney-config-version.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
               ${PROJECT_BINARY_DIR}/tourney-config-version.cmake
-              tools/cmake/tourney.cmake tools/cmake/add_study.cmake tools/cmake/FindCppHttplib.cmake
-              tools/cmake/FindBoostHana.cmake tools/cmake/object_digests.cmake
         DESTINATION ${config_dir})
+install(DIRECTORY tools/cmake/ DESTINATION ${config_dir}
+        REGEX "/(developer|package)\\.cmake$|\\.in$" EXCLUDE)
 install(DIRECTORY include/tourney kernels TYPE INCLUDE)
 install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch
         DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)

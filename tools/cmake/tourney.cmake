@@ -23,17 +23,9 @@ if(TARGET tourney::tourney OR tourney_FIND_COMPONENTS STREQUAL "family")
   return()
 endif()
 
-find_package(Threads REQUIRED)
-find_package(OpenSSL 3 REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(fmt 8 REQUIRED)
-find_package(CLI11 2 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
-find_package(BoostHana REQUIRED)
-find_package(CppHttplib REQUIRED)
-list(POP_BACK CMAKE_MODULE_PATH)
+include(${CMAKE_CURRENT_LIST_DIR}/requirements.cmake)
+_tourney_require_compiler()
+_tourney_require_libraries(_tourney_linked_libraries)
 
 set(_tourney_libraries
   tourney::family Threads::Threads OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB
@@ -46,36 +38,6 @@ add_library(tourney::tourney ALIAS tourney)
 target_link_libraries(tourney INTERFACE ${_tourney_libraries} fmt::fmt)
 list(APPEND _tourney_libraries fmt::fmt-header-only)
 
-# One source for each folder's .ipp files: few enough to parse JSON's header only a few times, and
-# enough to use every core.
-function(_tourney_add_engine_sources)
-  file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*
-       ${TOURNEY_INCLUDE_DIR}/tourney/*/*)
-  foreach(folder IN LISTS folders)
-    file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${TOURNEY_INCLUDE_DIR}
-         ${TOURNEY_INCLUDE_DIR}/tourney/${folder}/*.ipp)
-    if(parts)
-      list(TRANSFORM parts REPLACE "(.+)" "#include <\\1>\n")
-      list(JOIN parts "" text)
-      set(source ${CMAKE_CURRENT_BINARY_DIR}/tourney_engine/${folder}.cpp)
-      file(CONFIGURE OUTPUT ${source} CONTENT "${text}")
-      target_sources(tourney_engine PRIVATE ${source})
-    endif()
-  endforeach()
-endfunction()
-
-if(EXISTS "${TOURNEY_INSTALLED_ENGINE}" AND NOT TOURNEY_COMPILE_ENGINE)
-  add_library(tourney::engine STATIC IMPORTED)
-  set_target_properties(tourney::engine PROPERTIES IMPORTED_LOCATION ${TOURNEY_INSTALLED_ENGINE}
-                                                   INTERFACE_LINK_LIBRARIES "${_tourney_libraries}"
-                                                   INTERFACE_COMPILE_DEFINITIONS TOURNEY_PRECOMPILED)
-else()
-  add_library(tourney_engine STATIC EXCLUDE_FROM_ALL)
-  add_library(tourney::engine ALIAS tourney_engine)
-  target_link_libraries(tourney_engine PUBLIC ${_tourney_libraries})
-  target_compile_definitions(tourney_engine PUBLIC TOURNEY_PRECOMPILED)
-  set_target_properties(tourney_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  _tourney_add_engine_sources()
-endif()
-
+include(${CMAKE_CURRENT_LIST_DIR}/engine.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/peers.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/add_study.cmake)

@@ -1,6 +1,6 @@
 # A project that knows tourney only as its users do: from a git URL if it is given one, and
 # otherwise from an installed copy.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.22...${CMAKE_VERSION})
 project(consumer LANGUAGES CXX)
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
