@@ -1,6 +1,9 @@
 # Finds what tourney is built with, and refuses what is older than tools/oldest_versions tries.
 
-function(_tourney_require_compiler)
+function(_tourney_require_tools)
+  if(CMAKE_VERSION VERSION_LESS 3.22)
+    message(FATAL_ERROR "tourney needs CMake 3.22 or later, and this is ${CMAKE_VERSION}.")
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
     message(FATAL_ERROR
       "tourney needs g++ 12 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "

@@ -24,7 +24,7 @@ if(TARGET tourney::tourney OR tourney_FIND_COMPONENTS STREQUAL "family")
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/requirements.cmake)
-_tourney_require_compiler()
+_tourney_require_tools()
 _tourney_require_libraries(_tourney_linked_libraries)
 
 set(_tourney_libraries

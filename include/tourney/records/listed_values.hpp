@@ -35,10 +35,12 @@ inline std::vector<std::string> names_at(json const& object, char const* key) {
 /// Refuses a string such as "2,5" or "3 ms", which is no word for a failure, and no number either.
 inline json time_or_word(json const& value) {
   json plain = unquoted(value);
-  bool const is_word =
-      plain.is_string() && plain.get<std::string>().find_first_not_of(" +-.,") !=
-                               plain.get<std::string>().find_first_of("0123456789");
-  if (plain.is_number() || plain.is_null() || is_word || plain == "") return plain;
+  if (plain.is_number() || plain.is_null()) return plain;
+  if (plain.is_string()) {
+    auto const& text = plain.get_ref<std::string const&>();
+    auto const start = text.find_first_not_of(" +-.,");
+    if (start == std::string::npos || text[start] < '0' || text[start] > '9') return plain;
+  }
   throw damaged_value(
       fmt::format("the time {:.80} must be a plain number, as in 2.5", to_text(value)));
 }

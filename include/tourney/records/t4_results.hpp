@@ -34,7 +34,8 @@ inline std::optional<measurement> t4_failure(json const& entry) {
   auto const invalidity = lower_case(entry.at("invalidity").get<std::string>());
   if (invalidity != "correct") return failure(t4_outcome(invalidity), invalidity);
   json const correctness = unquoted(entry.value("correctness", json()));
-  if (correctness == 0 || correctness == false) return failure(outcome::wrong, "correctness");
+  bool const wrong = correctness.is_boolean() ? !correctness.get<bool>() : correctness == 0;
+  if (wrong) return failure(outcome::wrong, "correctness");
   if (auto const all = entry.find("measurements"); all != entry.end()) {
     for (auto const& measured : *all) {
       json const value = measured.value("value", json());

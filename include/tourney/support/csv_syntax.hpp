@@ -71,10 +71,9 @@ struct scanner {
   /// Skips the next line if it is a comment, whatever quotes and separators it holds.
   bool skip_comment() {
     auto after = rest;
-    while (skip(after, " ") || skip(after, byte_order_mark) ||
-           (separator != '\t' && skip(after, "\t"))) {
-      continue;
-    }
+    skip(after, byte_order_mark);
+    after.remove_prefix(
+        std::min(after.find_first_not_of(separator == '\t' ? " " : " \t"), after.size()));
     if (!starts_comment(after)) return false;
     take_until(after, '\n');
     line += skip_line_end(after) ? 1 : 0;
