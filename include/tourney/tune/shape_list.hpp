@@ -3,9 +3,11 @@
 // Slow to compile: include it from .ipp files only.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <charconv>
 #include <cmath>
-#include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,10 +28,35 @@ inline any_family const& family_of_list(study_definition const& study, std::stri
                           suggestion(name, names)));
 }
 
+/// Plain digits are exact. Any other spelling passes through a double, which is exact below 2^53.
+inline std::optional<long long> whole_number(csv_table const& table, std::size_t row,
+                                             std::size_t column) {
+  auto const cell = table.text(row, column);
+  long long exact = 0;
+  auto const [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), exact);
+  if (failure == std::errc() && end == cell.data() + cell.size()) return exact;
+  auto const number = table.number(row, column);
+  if (!number || std::abs(*number) >= 0x1p53 || *number != std::trunc(*number)) return std::nullopt;
+  return static_cast<long long>(*number);
+}
+
+inline long long read_extent(csv_table const& table, std::size_t row, std::size_t column,
+                             field_range range) {
+  if (range.least == 0 && range.most == 1) {
+    if (auto const flag = table.flag(row, column)) return *flag ? 1 : 0;
+    table.refuse(row, column, "and it must be True or False");
+  }
+  auto const extent = whole_number(table, row, column);
+  if (extent && *extent >= range.least && *extent <= range.most) return *extent;
+  table.refuse(row, column,
+               fmt::format("and it must be a whole number from {} to {}, in plain digits",
+                           range.least, range.most));
+}
+
 /// The workload ids of a CSV file that has a column for each dimension of `kind`. A dimension that
 /// ids may leave out may be left out here too.
 inline std::vector<std::string> read_shape_list(fs::path const& path, any_family const& kind) {
-  id_pattern const pattern(kind.about.id);
+  id_pattern const& pattern = kind.pattern;
   std::vector<std::string> required;
   for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
     if (!pattern.is_optional(at)) required.push_back(folded_name(pattern.name(at)));
@@ -44,11 +71,7 @@ inline std::vector<std::string> read_shape_list(fs::path const& path, any_family
     for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
       auto const column = table.column(folded_name(pattern.name(at)));
       if (pattern.is_optional(at) && (!column || table.text(row, *column).empty())) continue;
-      double const extent = table.number(row, *column).value_or(0);
-      if (extent < 1 || extent > std::numeric_limits<int>::max() || extent != std::trunc(extent)) {
-        table.refuse(row, *column, "and a dimension is a positive whole number");
-      }
-      values[at] = static_cast<int>(extent);
+      values[at] = read_extent(table, row, *column, pattern.range(at));
     }
     ids.push_back(pattern.format(values, kind.default_extents));
   }
