@@ -97,7 +97,7 @@ TEST_SUITE("cli") {
     temporary_folder const folder;
     succeed(study(
         {"sweep", "--workloads", "toy-64f2", "--candidate-seconds", "1", "--out", folder.path()}));
-    auto const swept = read_landscape(folder / "toy-64f2.t4.json.gz");
+    auto const swept = read_landscape(folder / "toy-64f2.t4.json");
     std::map<std::string, outcome> const expected{
         {"none", outcome::measured},           {"wrong", outcome::wrong},
         {"stalls", outcome::timed_out},        {"dies_mid_reply", outcome::crashed},

@@ -16,7 +16,7 @@ TEST_SUITE("gpu") {
     auto const sweep = run_command({program("faulty_study"), "sweep", "--workloads", "faulty",
                                     "--candidate-seconds", "1", "--out", folder.path()});
     REQUIRE_MESSAGE(sweep.status == 0, sweep.err);
-    auto const swept = detail::read_landscape(folder / "faulty-1000003.t4.json.gz");
+    auto const swept = detail::read_landscape(folder / "faulty-1000003.t4.json");
     std::map<std::string, measurement> by;
     for (config id = 0; id < swept.results.size(); ++id) {
       by[swept.workload.space.value(id, 0).text] = swept.results[id];

@@ -25,7 +25,7 @@ TEST_SUITE("gpu") {
       "on a GPU, each type is judged in its own precision, and each output by its own bound") {
     temporary_folder const folder;
     succeed({program("faulty_study"), "sweep", "--workloads", "typed", "--out", folder.path()});
-    auto const swept = tourney::detail::read_landscape(folder / "typed-4096.t4.json.gz");
+    auto const swept = tourney::detail::read_landscape(folder / "typed-4096.t4.json");
     std::map<std::string, std::string> const messages{
         {"nothing", ""},
         {"order", ""},

@@ -81,7 +81,7 @@ TEST_SUITE("tune") {
                    "another process keeps the GPU busy");
     CHECK_FALSE(fs::exists(store));
     succeed(flawed("briefly_shared", {"sweep", "--workloads", "toy-300", "--out", folder.path()}));
-    for (auto const& result : read_landscape(folder / "toy-300.t4.json.gz").results)
+    for (auto const& result : read_landscape(folder / "toy-300.t4.json").results)
       CHECK(result.us >= 10);
   }
 

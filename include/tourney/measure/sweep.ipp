@@ -53,7 +53,7 @@ TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
     swept.toolkit += ", code " + where.variants->identity(subject).second;
   if (where.tools) swept.timing += std::string("; ") + check_policy;
   if (where.sanitized) swept.timing += "; sanitized";
-  fs::path const path = folder / (file_name_for(subject.id) + ".t4.json.gz");
+  fs::path const path = landscape_path(folder, subject.id);
   if (fs::exists(path)) {
     landscape stored = read_landscape(path);
     require_same_controls(controls_of(stored), controls_of(swept), path,
