@@ -9,13 +9,13 @@
 
 #include "helpers/bowl.hpp"
 #include "tourney/analysis/per_run_file.hpp"
-#include "tourney/family/id_pattern.hpp"
-#include "tourney/support/url.hpp"
-#include "tourney/records/landscape_file.hpp"
 #include "tourney/arms/llm/line_files.hpp"
 #include "tourney/arms/llm/proposals.hpp"
+#include "tourney/family/id_pattern.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/retrieval/contents_json.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
+#include "tourney/support/url.hpp"
 
 namespace {
 

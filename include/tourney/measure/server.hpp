@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "tourney/support/entry.hpp"
 #include "tourney/measure/device.hpp"
+#include "tourney/support/entry.hpp"
 
 namespace tourney::detail {
 

@@ -9,9 +9,9 @@
 #include <ctime>
 #include <vector>
 
+#include "tourney/support/digest.hpp"
 #include "tourney/support/http.hpp"
 #include "tourney/support/url.hpp"
-#include "tourney/support/digest.hpp"
 
 namespace tourney::detail {
 
