@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 #include <string>
 
+#include "analysis/analysed.hpp"
 #include "analysis/invented_study.hpp"
 #include "helpers/errors.hpp"
 #include "helpers/temporary_folder.hpp"
@@ -15,55 +15,10 @@
 namespace {
 
 using namespace tourney::detail;
-using doctest::Approx;
+using testing::analysed;
 using testing::invented_study;
 
 fs::path const sample = fs::path(TOURNEY_SOURCE_DIR) / "tests/samples/per_run.csv";
-
-/// An analysis in a folder of its own. Whatever the input, no file may hold a NaN or an infinity,
-/// and no line of the text may be too long.
-struct analysed {
-  explicit analysed(study_results const& study, analysis_options const& options = {})
-      : text(analyze(study, out.path(), options)) {
-    check_sound();
-  }
-
-  explicit analysed(std::string const& per_run) {
-    publish(out / "in/runs.csv", per_run, durability::cached);
-    text = analyze_path(out / "in/runs.csv", out.path());
-    check_sound();
-  }
-
-  void check_sound() const {
-    for (auto const& entry : fs::directory_iterator(out.path())) {
-      if (entry.is_directory()) continue;
-      auto const bytes = read_file(entry.path());
-      INFO(entry.path());
-      CHECK(bytes.find("nan") == std::string::npos);
-      CHECK(bytes.find("inf") == std::string::npos);
-    }
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) {
-      auto const starts = [](char byte) { return (byte & 0xc0) != 0x80; };
-      CHECK(std::count_if(line.begin(), line.end(), starts) <= 100);
-    }
-  }
-
-  [[nodiscard]] std::string file(char const* name) const { return read_file(out / name); }
-
-  [[nodiscard]] std::string cell(char const* name, std::size_t row, char const* column) const {
-    auto const table = csv_table::read(out / name, {column});
-    REQUIRE(row < table.rows());
-    return std::string(table.text(row, *table.column(column)));
-  }
-
-  [[nodiscard]] Approx figure(char const* name, std::size_t row, char const* column) const {
-    return Approx(std::stod(cell(name, row, column)));
-  }
-
-  testing::temporary_folder out;
-  std::string text;
-};
 
 std::string replaced(std::string text, std::string const& old, std::string const& with) {
   for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size()) {
@@ -124,6 +79,9 @@ TEST_SUITE("analysis") {
     CHECK_MENTIONS(refusal_of(replaced(clean, "sum-64,llm", "sum-64,")), "line 10: arm is \"\"");
     CHECK_MENTIONS(refusal_of(replaced(clean, ",900,", ",-900,")), "not a count");
     CHECK_MENTIONS(refusal_of(replaced(clean, "False", "maybe")), "neither True nor False");
+    CHECK_MENTIONS(refusal_of(replaced(clean, "BaselineSearch", "Baseline")), "which is none of");
+    CHECK(analysed(replaced(clean, "BaselineSearch", "NA"))
+              .figure("per_kernel_arm.csv", 1, "n_treated") == 0);
     CHECK_MENTIONS(refusal_of(clean.substr(0, clean.find('\n'))), "no runs");
   }
 

@@ -42,6 +42,7 @@ TEST_SUITE("cli") {
     CHECK(results.controls.at("corpus embedder of close_auto") == "knob-names-1");
     CHECK_MENTIONS(results.controls.at("retriever of close_auto"), "within 2");
     CHECK(results.controls.at("lfbo initial configs of eager_lfbo") == "5");
+    CHECK_FALSE(results.controls.contains("arm code of eager_lfbo"));
     REQUIRE(results.runs.size() == 12);
     for (auto const& record : results.runs) {
       CHECK(record.attempts.size() == 20);
@@ -69,6 +70,29 @@ TEST_SUITE("cli") {
     CHECK_MENTIONS(refusal(with({program("tourney")}, analyze)), "has no test \"sign\"");
     succeed(with({program("tourney")}, with(analyze, {"--test", "wilcoxon"})));
     CHECK_MENTIONS(read_file(folder / "again/aggregate_statistics.csv"), ",wilcoxon_p,");
+  }
+
+  TEST_CASE_FIXTURE(own_tool, "a shipped arm is tied to the code of a user's embedder") {
+    succeed(tool({"corpus", "build", folder / "corpus", landscapes}));
+    succeed(tool({"replay", landscapes, "--arms", "lfbo,rag_seeded_lfbo", "--attempts", "2",
+                  "--repetitions", "1", "--corpus", folder / "corpus", "--out", out}));
+    auto const stored = load_campaign(out).controls;
+    CHECK(stored.contains("arm code of rag_seeded_lfbo"));
+    CHECK_FALSE(stored.contains("arm code of lfbo"));
+  }
+
+  TEST_CASE_FIXTURE(own_tool,
+                    "an arm that was edited and rebuilt is refused; shipped ones resume") {
+    auto const replay = [&](char const* build, char const* arm) {
+      return words{
+          program(build), "replay", landscapes / "16.json", "--arms", arm, "--attempts", "3",
+          "--out",        out / arm};
+    };
+    succeed(replay("own_arm", "in_order"));
+    CHECK_MENTIONS(refusal(replay("own_arm_edited", "in_order")), "arm code of in_order: was");
+    succeed(replay("own_arm", "in_order"));
+    succeed(replay("own_arm", "random"));
+    succeed(replay("own_arm_edited", "random"));
   }
 
   TEST_CASE_FIXTURE(own_tool, "tourney writes the prompts of a replay") {

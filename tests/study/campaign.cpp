@@ -11,7 +11,9 @@
 #include "tourney/arms/then.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/records/campaign_folder.hpp"
+#include "tourney/records/shards.hpp"
 #include "tourney/study/latin_square.hpp"
+#include "tourney/support/json.hpp"
 
 namespace {
 
@@ -131,6 +133,71 @@ TEST_SUITE("study") {
     CHECK(read_file(file.string() + ".damaged.damaged") == whole + "junk");
   }
 
+  TEST_CASE_FIXTURE(small_campaign, "a record from another campaign is set aside, and made again") {
+    go();
+    small_campaign other;
+    SUBCASE("with more attempts") { other.plan.limits.attempts = 11; }
+    SUBCASE("with fewer") { other.plan.limits.attempts = 9; }
+    SUBCASE("with another seed") { other.plan.entrants[1].salt = 2; }
+    other.go();
+    fs::path const file = "runs/bowl-1024/2-b.json";
+    std::string const ours = read_file(folder / file);
+    std::string const theirs = read_file(other.folder / file);
+    publish(folder / file, theirs);
+    CHECK(load_campaign(folder.path()).runs.size() == 3);
+    CHECK_MENTIONS(error_of([&] { status_of({folder.path()}); }), "is not of this campaign");
+    CHECK(go().size() == 4);
+    CHECK(read_file(folder / file) == ours);
+    CHECK(read_file((folder / file).string() + ".damaged") == theirs);
+  }
+
+  TEST_CASE_FIXTURE(small_campaign,
+                    "a folder without receipts opens, but for runs past its budget") {
+    go();
+    fs::remove(folder / "receipts.jsonl");
+    CHECK(load_campaign(folder.path()).runs.size() == 4);
+    small_campaign other;
+    other.plan.limits.attempts = 11;
+    other.go();
+    fs::path const file = "runs/bowl-1024/1-a.json";
+    publish(folder / file, read_file(other.folder / file));
+    CHECK(load_campaign(folder.path()).runs.size() == 3);
+    gpu->measured = 0;
+    CHECK(go().size() == 4);
+    CHECK(gpu->measured == 10);
+    CHECK(fs::exists(folder / "receipts.jsonl"));
+  }
+
+  TEST_CASE_FIXTURE(small_campaign, "receipts survive a torn line, and a reformatted record") {
+    go();
+    fs::path const file = folder / "runs/bowl-1024/1-a.json";
+    publish(file, to_text(json::parse(read_file(file)), 2));
+    fs::path const receipts = folder / "receipts.jsonl";
+    std::string const whole = read_file(receipts);
+    publish(receipts, whole + "\"01a");
+    fs::remove(folder / "runs/bowl-1024/2-a.json");
+    gpu->measured = 0;
+    CHECK(go().size() == 4);
+    CHECK(gpu->measured == 10);
+    CHECK(read_file(receipts) == whole);
+    publish(receipts, "");
+    CHECK_MENTIONS(error_of([&] { go(); }), "Restore it, or remove it");
+    CHECK(fs::exists(file));
+  }
+
+  TEST_CASE_FIXTURE(small_campaign,
+                    "a record of a newer version stops the campaign before any run") {
+    go();
+    fs::remove(folder / "runs/bowl-1024/1-a.json");
+    fs::path const file = folder / "runs/bowl-1024/2-b.json";
+    std::string const newer = R"({"format": "tourney run", "version": 2})";
+    publish(file, newer);
+    gpu->measured = 0;
+    CHECK_MENTIONS(error_of([&] { go(); }), "upgrade tourney");
+    CHECK(gpu->measured == 0);
+    CHECK(read_file(file) == newer);
+  }
+
   TEST_CASE_FIXTURE(small_campaign,
                     "a changed source or type is refused, and so is a second writer") {
     auto const lock = claim_campaign_folder(plan, folder / "held");
@@ -172,10 +239,10 @@ TEST_SUITE("study") {
     CHECK(go(true)[2].correct);
   }
 
-  TEST_CASE_FIXTURE(small_campaign, "a run that is out of seconds is censored") {
+  TEST_CASE_FIXTURE(small_campaign, "a run that uses its seconds is complete") {
     plan.limits = {.attempts = 505, .seconds = 1};
     auto const record = go().front();
-    CHECK(record.status == "censored");
+    CHECK(record.status == "completed");
     CHECK(double(record.attempts.size()) == doctest::Approx(500).epsilon(0.003));
   }
 

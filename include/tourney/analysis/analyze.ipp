@@ -1,65 +1,75 @@
 #pragma once
 
 #include "tourney/analysis/analyze.hpp"
-#include "tourney/analysis/per_run_file.hpp"
 #include "tourney/analysis/report/report.hpp"
 #include "tourney/analysis/report/terminal.hpp"
+#include "tourney/analysis/sources.hpp"
 #include "tourney/analysis/tables.hpp"
-#include "tourney/records/campaign_folder.hpp"
-#include "tourney/records/manifest.hpp"
 
 namespace tourney::detail {
 namespace analysis {
 
-/// A campaign's rows refer to its records, which are put into `records`.
-inline run_rows load_rows(fs::path const& path, fs::path const& out, study_results& records) {
-  std::error_code absent;
-  auto file = fs::is_directory(path, absent) ? path / "per_run.csv" : path;
-  // A campaign that is published keeps its tables, but not its records.
-  if (fs::exists(path / "analysis/per_run.csv", absent) && !fs::exists(path / "runs", absent)) {
-    file = path / "analysis/per_run.csv";
+inline std::string lack_of_winners(run_grid const& grid) {
+  for (auto const key : {&run_row::workload, &run_row::arm}) {
+    std::map<std::string, bool> has_winner;
+    for (auto const& row : grid.rows()) has_winner[row.*key] |= row.correct;
+    for (auto const& row : grid.rows()) {
+      if (has_winner[row.*key]) continue;
+      return fmt::format("no run of {} has a correct winner: {}", row.*key, row.message);
+    }
   }
-  if (file != path && !fs::exists(file, absent)) return rows_of(records = load_campaign(path));
-  if (fs::equivalent(file, out / "per_run.csv", absent)) {
-    throw error(
-        fmt::format("the tables would overwrite {}; choose another --out folder", file.string()));
-  }
-  auto study = read_per_run(file);
-  if (study.rows.empty()) throw error(file.string() + " has a header but no runs");
-  return study;
+  return {};
 }
 
-inline std::string analyze_rows(run_rows study, fs::path const& out,
-                                analysis_options const& options,
-                                std::map<std::string, std::string> const* recorded) {
-  auto found = examine(std::move(study), options.arms,
-                       choose_statistics(options.known, options.asked, recorded));
-  if (!options.reference.empty()) {
-    study_results records;
-    found.replications = replicate(found.grid.arms(), found.contrasts,
-                                   load_rows(options.reference, out, records), found.method);
+/// `read(trajectories)` gives the runs.
+template <class Read>
+campaign_analysis analyze_runs(Read const& read, statistics const& method, fs::path const& out,
+                               analysis_options const& options) {
+  std::optional<run_rows> reference;
+  if (!options.reference.empty()) reference = read_reference(options.reference, out);
+  trajectory_table trajectories(out);
+  auto found = examine(read(trajectories), options.arms, method);
+  if (reference) {
+    found.replications =
+        replicate(found.grid.arms(), found.contrasts, std::move(*reference), found.method);
   }
   publish_tables(found, out);
+  trajectories.finish();
   reporting::publish_report(found, out);
-  return reporting::terminal_summary(found);
+  return {reporting::terminal_summary(found), lack_of_winners(found.grid)};
 }
 
 }  // namespace analysis
 
-TOURNEY_ENTRY std::string analyze(study_results const& results, fs::path const& out,
-                                  analysis_options const& options) {
-  return analysis::analyze_rows(analysis::rows_of(results), out, options, &results.controls);
+TOURNEY_ENTRY campaign_analysis analyze_campaign(fs::path const& folder, fs::path const& out,
+                                                 analysis_options const& options) {
+  using namespace analysis;
+  campaign_records stored(folder);
+  auto const shown = chosen_arms({.arms = stored.plan().arms}, options.arms);
+  require_few_workloads(stored.plan().workloads.size());
+  auto const read = [&](trajectory_table& table) { return read_campaign(stored, shown, &table); };
+  return analyze_runs(
+      read, choose_statistics(options.known, options.asked, &stored.plan().controls), out, options);
 }
 
 TOURNEY_ENTRY std::string analyze_path(fs::path const& path, fs::path const& out,
                                        analysis_options const& options) {
-  study_results records;
-  auto rows = analysis::load_rows(path, out, records);
+  using namespace analysis;
+  auto const file = per_run_file_of(path, out);
+  if (file.empty()) return analyze_campaign(path, out, options).summary;
+  run_rows study = read_table(file);
   std::error_code absent;
   bool const has_manifest = fs::exists(path / manifest::file_name, absent);
-  if (has_manifest) records.controls = read_manifest(path).controls;
-  return analysis::analyze_rows(std::move(rows), out, options,
-                                has_manifest ? &records.controls : nullptr);
+  if (has_manifest) study.controls = read_manifest(path).controls;
+  auto const method =
+      choose_statistics(options.known, options.asked, has_manifest ? &study.controls : nullptr);
+  auto const read = [&](trajectory_table& /*stays_empty*/) { return std::move(study); };
+  return analyze_runs(read, method, out, options).summary;
+}
+
+TOURNEY_ENTRY void require_comparable(fs::path const& reference,
+                                      std::vector<std::string> const& arms, fs::path const& out) {
+  analysis::reference_arms(arms, analysis::read_reference(reference, out));
 }
 
 }  // namespace tourney::detail

@@ -17,22 +17,19 @@ struct family_effect {
   number ratio_without;  ///< Over the workloads of all other families.
 };
 
-/// By contrast, then by family.
-inline std::vector<family_effect> family_effects(run_grid const& grid,
-                                                 std::span<contrast const> pairs) {
+/// By family. There may be millions over all contrasts, so they are made as they are needed.
+inline std::vector<family_effect> family_effects(run_grid const& grid, contrast const& pair) {
   std::vector<family_effect> effects;
-  for (auto const& pair : pairs) {
-    auto const& all = pair.by_workload;
-    for (auto const& [family, workloads] : grid.families()) {
-      auto const within = stats::describe(log_ratios_of(pair, workloads));
-      number without;
-      if (all.units > within.units) {
-        without = std::exp(
-            (all.units * std::log(*all.ratio) - within.units * std::log(within.ratio.value_or(1))) /
-            (all.units - within.units));
-      }
-      effects.push_back({pair.numerator, pair.denominator, family, within, without});
+  auto const& all = pair.by_workload;
+  for (auto const& [family, workloads] : grid.families()) {
+    auto const within = stats::describe(log_ratios_of(pair, workloads));
+    number without;
+    if (all.units > within.units) {
+      without = std::exp(
+          (all.units * std::log(*all.ratio) - within.units * std::log(within.ratio.value_or(1))) /
+          (all.units - within.units));
     }
+    effects.push_back({pair.numerator, pair.denominator, family, within, without});
   }
   return effects;
 }
@@ -43,6 +40,9 @@ struct retrieval_effect {
   int runs = 0;
   int treated_runs = 0;
   stats::effect treated, untreated;
+
+  /// Any other control differs from the arm in more than retrieval, for all that names tell.
+  [[nodiscard]] bool is_isolated() const { return !control.empty() && arm.ends_with(control); }
 };
 
 /// The arm without retrieval whose name is the longest ending of this one's, as `llm` is of

@@ -30,6 +30,12 @@ struct contrast {
   stats::effect by_workload, by_family;
 };
 
+/// Once a contrast is tested, its figures are all that most tables need.
+inline contrast without_log_ratios(contrast pair) {
+  pair.log_ratios = std::vector<number>();
+  return pair;
+}
+
 /// Per workload, the median ratio over the repetitions where both arms count.
 inline contrast pair_up(run_grid const& grid, measure const& figure, std::size_t numerator,
                         std::size_t denominator) {

@@ -20,18 +20,14 @@ enum class effort { attempts, seconds };
 /// A run's best time, in ms, within each of the ascending `limits`; `never` before it has one.
 inline std::vector<double> best_within(run_row const& row, effort spent,
                                        std::span<double const> limits) {
-  auto const ledger = row.ledger();
   std::vector<double> bests;
   bests.reserve(limits.size());
   double best = never;
-  std::size_t next = 0;
+  auto next = row.improvements.begin();
   for (double const limit : limits) {
-    for (; next < ledger.size(); ++next) {
-      auto const& line = ledger[next];
-      if ((spent == effort::seconds ? line.at_seconds : static_cast<double>(next + 1)) > limit) {
-        break;
-      }
-      if (line.us > 0) best = std::min(best, *line.us / 1000);
+    for (; next != row.improvements.end(); ++next) {
+      if ((spent == effort::seconds ? next->at_seconds : next->attempt) > limit) break;
+      best = next->ms;
     }
     bests.push_back(best);
   }
@@ -40,9 +36,9 @@ inline std::vector<double> best_within(run_row const& row, effort spent,
 
 /// All that a run spent; empty if its ledger does not show.
 inline number spent_by(run_row const& row, effort spent) {
-  if (!row.counts() || row.ledger().empty()) return {};
-  if (spent == effort::attempts) return static_cast<double>(row.ledger().size());
-  return row.readiness() ? run_row::plausible(row.ledger().back().at_seconds) : number();
+  if (!row.counts() || !row.last_attempt_seconds) return {};
+  if (spent == effort::attempts) return row.attempted;
+  return row.readiness() ? run_row::plausible(row.last_attempt_seconds) : number();
 }
 
 /// Up to 100 steps to the longest run's end: even in attempts, and geometric in seconds.
@@ -118,6 +114,7 @@ inline std::array<equal_budget, 2> equal_budgets(run_grid const& grid,
     };
     auto pairs = all_pairs(grid, {"best_so_far_ms", best}, entrants);
     test_together(grid, pairs, method);
+    for (auto& pair : pairs) pair = without_log_ratios(std::move(pair));
     return equal_budget{attempts, std::move(pairs)};
   };
   return {compare_at(least < most ? least : std::floor(most / 2)), compare_at(most)};
@@ -127,9 +124,9 @@ inline std::array<equal_budget, 2> equal_budgets(run_grid const& grid,
 struct payoff {
   std::string longer, shorter;
   int workloads = 0;
-  int paying_workloads = 0;
-  number launches;     ///< On the median workload; empty if that one never pays.
-  bool clear = false;  ///< The longer search's kernels are faster beyond noise.
+  int paying_workloads = 0;  ///< Its wins in the contrast of latency.
+  number launches;           ///< On the median workload; empty if that one never pays.
+  bool clear = false;        ///< The longer search's kernels are faster beyond noise.
   bool llm_wait_missing = false;
 };
 
@@ -143,14 +140,17 @@ inline payoff payoff_of(run_grid const& grid, summary_grid const& cells, contras
       latency.by_workload.clear() && (latency.by_workload.ratio < 1.0) == numerator_longer;
   found.llm_wait_missing = readiness.llm_wait_missing;
   std::vector<double> launches;
-  for (auto const& workload : cells) {
-    summary const& longer = workload[index_of(grid.arms(), found.longer)];
-    summary const& shorter = workload[index_of(grid.arms(), found.shorter)];
-    if (!longer.readiness_seconds || !shorter.readiness_seconds) continue;
-    double const saved_seconds = (*shorter.latency_ms - *longer.latency_ms) / 1000;
+  for (std::size_t workload = 0; workload < cells.size(); ++workload) {
+    number const log_ratio = latency.log_ratios[workload];
+    summary const& longer = cells[workload][index_of(grid.arms(), found.longer)];
+    summary const& shorter = cells[workload][index_of(grid.arms(), found.shorter)];
+    if (!log_ratio || !longer.readiness_seconds || !shorter.readiness_seconds) continue;
+    double const gain = numerator_longer ? -*log_ratio : *log_ratio;
+    bool const pays = gain > stats::tie_tolerance;
+    double const saved_seconds = *shorter.latency_ms / 1000 * -std::expm1(-gain);
     double const spent = std::max(0.0, *longer.readiness_seconds - *shorter.readiness_seconds);
-    launches.push_back(saved_seconds > 0 ? spent / saved_seconds : never);
-    found.paying_workloads += saved_seconds > 0 ? 1 : 0;
+    launches.push_back(pays ? spent / saved_seconds : never);
+    found.paying_workloads += pays ? 1 : 0;
   }
   found.workloads = static_cast<int>(launches.size());
   if (auto const middle = stats::median(launches); middle && *middle < never) {

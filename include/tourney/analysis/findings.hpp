@@ -8,6 +8,7 @@
 #include "tourney/analysis/breakdowns.hpp"
 #include "tourney/analysis/effort.hpp"
 #include "tourney/analysis/replication.hpp"
+#include "tourney/records/controls.hpp"
 
 namespace tourney::detail::analysis {
 
@@ -16,11 +17,11 @@ struct findings {
   run_grid grid;
   statistics method;
   std::vector<std::string> notes{};
+  std::map<std::string, std::string> controls{};  ///< Empty without a manifest.
   summary_grid cells{};
   std::vector<summary> arms{};
   bool has_optimum = false;  ///< Every workload has a sweep, which regret is then shown against.
   std::vector<contrast> contrasts{};
-  std::vector<family_effect> families{};
   std::vector<retrieval_effect> retrieval{};
   std::array<equal_budget, 2> budgets{};
   std::vector<payoff> payoffs{};
@@ -34,6 +35,18 @@ struct findings {
   }
   [[nodiscard]] number regret(summary const& of) const {
     return has_optimum ? of.over_optimum : of.over_best_seen;
+  }
+  [[nodiscard]] summary const& arm(std::string const& name) const {
+    return arms[index_of(grid.arms(), name)];
+  }
+
+  /// The pair would show the effect of retrieval, had it ever found anything.
+  [[nodiscard]] bool lacks_treatment(contrast const& pair) const {
+    return std::any_of(retrieval.begin(), retrieval.end(), [&](retrieval_effect const& effect) {
+      return effect.is_isolated() && arm(effect.arm).never_treated() &&
+             std::minmax(pair.numerator, pair.denominator) ==
+                 std::minmax(effect.arm, effect.control);
+    });
   }
 };
 
@@ -74,6 +87,32 @@ inline void note_gaps(findings& found) {
   }
 }
 
+inline void note_time_limit(findings& found) {
+  auto const seconds = whole_control(found.controls, "seconds");
+  if (!seconds) return;
+  auto const& rows = found.grid.rows();
+  auto const timed = std::count_if(rows.begin(), rows.end(), [&](run_row const& row) {
+    return row.counts() && row.readiness_seconds >= static_cast<double>(*seconds);
+  });
+  if (timed == 0) return;
+  found.notes.push_back(
+      fmt::format("Runs that used their whole budget of {} s, and count with the attempts made by "
+                  "then: {} of {}.",
+                  *seconds, timed, rows.size()));
+}
+
+inline void note_unnamed_kernels(findings& found) {
+  std::size_t unnamed = found.cells.size();
+  for (auto const& family : found.grid.families()) unnamed -= family.second.size();
+  if (unnamed == 0 || found.cells.size() == 1) return;
+  found.notes.push_back(fmt::format(
+      "Workloads that name no kernel apart from their own id, and so enter no test by family: {} "
+      "of "
+      "{}. To test them, name their kernels in the family column of a copy of per_run.csv, and "
+      "analyse that.",
+      unnamed, found.cells.size()));
+}
+
 /// A rank test has a least p for a number of workloads, even if one arm wins on all of them.
 inline void note_low_power(findings& found) {
   auto const tests =
@@ -103,7 +142,8 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
     study.notes.push_back(fmt::format("The campaign is incomplete: {} of {} runs are done.",
                                       study.rows.size(), study.planned_runs));
   }
-  findings found{run_grid(std::move(study.rows), std::move(arms)), method, std::move(study.notes)};
+  findings found{run_grid(std::move(study.rows), std::move(arms)), method, std::move(study.notes),
+                 std::move(study.controls)};
   run_grid const& grid = found.grid;
   if (grid.rows().empty()) throw error("there is no finished run to analyse; run the study first");
   for (std::size_t workload = 0; workload < grid.workloads().size(); ++workload) {
@@ -116,7 +156,6 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
     return cell[0].optimum_ms || !cell[0].best_seen_ms;
   });
   found.contrasts = main_contrasts(grid, method);
-  found.families = family_effects(grid, found.latency());
   found.retrieval = retrieval_effects(grid, found.cells, found.arms, method);
   found.budgets = equal_budgets(grid, found.arms, method);
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
@@ -125,6 +164,8 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
         payoff_of(grid, found.cells, found.latency()[at], found.readiness()[at]));
   }
   note_gaps(found);
+  note_time_limit(found);
+  note_unnamed_kernels(found);
   note_low_power(found);
   return found;
 }

@@ -10,15 +10,14 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "tourney/analysis/limits.hpp"
 #include "tourney/analysis/run_row.hpp"
 #include "tourney/support/error.hpp"
 
 namespace tourney::detail::analysis {
-
-inline constexpr std::size_t max_arms = 32;
-inline constexpr std::size_t max_workloads = 10'000;
 
 /// The order of arms where no manifest gives one.
 inline constexpr std::array<std::string_view, 7> built_in_arms{
@@ -66,49 +65,35 @@ inline std::vector<std::string> chosen_arms(run_rows const& study,
     }
   }
   auto const& arms = wanted.empty() ? all : wanted;
-  if (arms.size() > max_arms) {
-    throw error(fmt::format("{} arms are more than the limit of {}; choose some with --arms",
-                            arms.size(), max_arms));
-  }
+  require_few_arms(arms.size());
   return arms;
 }
 
 /// Runs by workload and arm. Workloads are sorted, so the order of the input does not matter.
 class run_grid {
  public:
-  run_grid(std::vector<run_row> rows, std::vector<std::string> arms) : arms_(std::move(arms)) {
-    std::map<std::string, std::vector<std::vector<run_row*>>> by_workload;
-    for (auto& row : rows) {
-      std::size_t const arm = index_of(arms_, row.arm);
-      if (arm == arms_.size()) continue;
-      if (row.family.empty()) row.family = row.workload.substr(0, row.workload.find('-', 1));
-      by_workload.try_emplace(row.workload, arms_.size()).first->second[arm].push_back(&row);
-      if (by_workload.size() > max_workloads) {
-        throw error(fmt::format("the study has more than the limit of {} workloads; split it",
-                                max_workloads));
-      }
+  run_grid(std::vector<run_row> rows, std::vector<std::string> arms)
+      : arms_(std::move(arms)), rows_(std::move(rows)) {
+    std::erase_if(rows_, [&](auto const& row) { return index_of(arms_, row.arm) == arms_.size(); });
+    auto const place = [&](run_row const& row) {
+      return std::tuple(std::string_view(row.workload), index_of(arms_, row.arm), row.repetition);
+    };
+    auto const precedes = [&](auto const& a, auto const& b) { return place(a) < place(b); };
+    if (!std::is_sorted(rows_.begin(), rows_.end(), precedes)) {
+      std::sort(rows_.begin(), rows_.end(), precedes);
     }
-    rows_.reserve(rows.size());
-    for (auto& [workload, cells] : by_workload) {
-      std::set<number> repetitions;
-      for (auto& cell : cells) {
-        std::sort(cell.begin(), cell.end(),
-                  [](auto const* a, auto const* b) { return a->repetition < b->repetition; });
-        for (run_row* row : cell)
-          repetitions.insert(rows_.emplace_back(std::move(*row)).repetition);
-        bounds_.push_back(rows_.size());
-      }
-      families_[rows_.back().family].push_back(workloads_.size());
-      workloads_.push_back(workload);
-      blocks_ += static_cast<int>(repetitions.size());
-    }
+    while (bounds_.back() < rows_.size()) index_next_workload();
+    // Where a file names no kernel, the workload's id stands in for its family.
+    std::erase_if(families_, [&](auto const& family) {
+      return family.second.size() == 1 && workloads_[family.second[0]] == family.first;
+    });
   }
 
   [[nodiscard]] std::vector<run_row> const& rows() const { return rows_; }
   [[nodiscard]] std::vector<std::string> const& arms() const { return arms_; }
   [[nodiscard]] std::vector<std::string> const& workloads() const { return workloads_; }
 
-  /// Each family's workloads.
+  /// Each family's workloads. One whose kernel is not named is in none: it may be any other's kin.
   [[nodiscard]] auto const& families() const { return families_; }
 
   /// The pairs of workload and repetition that any arm ran.
@@ -121,6 +106,25 @@ class run_grid {
   }
 
  private:
+  void index_next_workload() {
+    std::size_t next = bounds_.back();
+    std::string const workload = rows_[next].workload;
+    std::set<number> repetitions;
+    for (auto const& arm : arms_) {
+      for (; next < rows_.size() && rows_[next].workload == workload && rows_[next].arm == arm;
+           ++next) {
+        run_row& row = rows_[next];
+        if (row.family.empty()) row.family = workload.substr(0, workload.find('-', 1));
+        repetitions.insert(row.repetition);
+      }
+      bounds_.push_back(next);
+    }
+    families_[rows_[next - 1].family].push_back(workloads_.size());
+    workloads_.push_back(workload);
+    require_few_workloads(workloads_.size());
+    blocks_ += static_cast<int>(repetitions.size());
+  }
+
   std::vector<std::string> arms_;
   std::vector<std::string> workloads_;
   std::map<std::string, std::vector<std::size_t>> families_;

@@ -76,11 +76,25 @@ class spellings {
   std::map<std::string, std::string> first_;
 };
 
+/// Any other word would pass for a run that retrieval reached.
+inline std::string known_decision(csv_table const& table, std::size_t at, std::string const& word) {
+  constexpr std::array decisions{"BaselineSearch", "ContextualSearch", "RetrievalSeededSearch",
+                                 "ExactReuse"};
+  std::string const folded = lower_case(word);
+  for (char const* decision : decisions) {
+    if (folded == lower_case(decision)) return decision;
+  }
+  for (char const* blank : {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}) {
+    if (folded == blank) return {};
+  }
+  table.refuse(at, *table.column("decision"),
+               fmt::format("which is none of {}; correct it, or leave it empty",
+                           fmt::join(decisions, ", ")));
+}
+
 inline run_rows read_per_run(fs::path const& path) {
-  constexpr std::array<std::string_view, 9> keywords{
-      "completed",      "censored",         "failed",
-      "live",           "replayed",         "ExactReuse",
-      "BaselineSearch", "ContextualSearch", "RetrievalSeededSearch"};
+  constexpr std::array<std::string_view, 5> keywords{"completed", "censored", "failed", "live",
+                                                     "replayed"};
   auto const table = csv_table::read(
       path, {"workload", "arm", "repetition", "status", "correct", "selected_latency_ms"});
   row_reader const reader(table);
@@ -91,7 +105,8 @@ inline run_rows read_per_run(fs::path const& path) {
     run_row row = reader.read(at);
     arms.unify(row.arm);
     for (auto* name : {&row.workload, &row.family}) names.unify(*name);
-    for (auto* word : {&row.status, &row.decision, &row.mode}) words.unify(*word);
+    for (auto* word : {&row.status, &row.mode}) words.unify(*word);
+    if (!row.decision.empty()) row.decision = known_decision(table, at, row.decision);
     return row;
   };
 

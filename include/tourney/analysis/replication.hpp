@@ -34,9 +34,8 @@ struct replication {
 
 /// The other study's arms take our order, so that each ratio has the same numerator. Those that we
 /// lack still count in its correction.
-inline std::vector<replication> replicate(std::vector<std::string> const& our_arms,
-                                          std::span<contrast const> ours, run_rows other,
-                                          statistics const& method) {
+inline std::vector<std::string> reference_arms(std::vector<std::string> const& our_arms,
+                                               run_rows const& other) {
   auto arms = chosen_arms(other, {});
   std::stable_sort(arms.begin(), arms.end(), [&](auto const& a, auto const& b) {
     return index_of(our_arms, a) < index_of(our_arms, b);
@@ -45,12 +44,19 @@ inline std::vector<replication> replicate(std::vector<std::string> const& our_ar
     throw error(fmt::format("the reference shares no pair of arms with this study; it has {:.400}",
                             fmt::to_string(fmt::join(arms, ", "))));
   }
+  return arms;
+}
+
+inline std::vector<replication> replicate(std::vector<std::string> const& our_arms,
+                                          std::span<contrast const> ours, run_rows other,
+                                          statistics const& method) {
+  auto const arms = reference_arms(our_arms, other);
   std::vector<replication> both;
   for (auto const& theirs : main_contrasts(run_grid(std::move(other.rows), arms), method)) {
     for (auto const& pair : ours) {
       if (pair.outcome == theirs.outcome && pair.numerator == theirs.numerator &&
           pair.denominator == theirs.denominator) {
-        both.push_back({pair, theirs});
+        both.push_back({without_log_ratios(pair), without_log_ratios(theirs)});
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,6 +15,14 @@ using stats::number;
 
 /// By outcome.
 using attempt_counts = std::array<number, outcome_names.size()>;
+
+/// An attempt that was faster than all before it.
+struct improvement {
+  int attempt = 0;  ///< From 1.
+  double at_seconds = 0;
+  double ms = 0;
+  bool operator==(improvement const&) const = default;
+};
 
 /// One line of per_run.csv. Unlike in a run's record, any figure may be unknown.
 struct run_row {
@@ -30,13 +38,12 @@ struct run_row {
   bool llm_wait_missing = false;
   number tier;
   std::string decision, mode, gpu, model, selected_config, message;
-  run_record const* record = nullptr;  ///< Null if the row comes from a file.
+
+  // All that is kept of a ledger. Both are empty if the row comes from a file.
+  std::vector<improvement> improvements;
+  number last_attempt_seconds;
 
   bool operator==(run_row const&) const = default;
-
-  [[nodiscard]] std::span<attempt_record const> ledger() const {
-    return record != nullptr ? record->attempts : std::span<attempt_record const>();
-  }
 
   /// Only such runs enter the statistics.
   [[nodiscard]] bool counts() const { return status == "completed" && correct && latency(); }
@@ -96,19 +103,21 @@ inline constexpr auto per_run_columns = [](auto& cell, auto& row) {
 
 /// A study's runs, from either source.
 struct run_rows {
-  std::vector<run_row> rows;
-  std::vector<std::string> arms;  ///< In declared order; empty without a manifest.
+  std::vector<run_row> rows{};
+  std::vector<std::string> arms{};  ///< In declared order; empty without a manifest.
   int planned_runs = 0;
-  std::vector<std::string> notes;  ///< What a reader of the results must know.
+  std::vector<std::string> notes{};               ///< What a reader of the results must know.
+  std::map<std::string, std::string> controls{};  ///< Empty without a manifest.
 };
 
 inline number milliseconds(number us) { return us ? *us / 1000 : number(); }
 
-inline void count_attempts(run_row& row) {
+inline void count_attempts(run_row& row, std::vector<attempt_record> const& ledger) {
   auto const count = [](number& tally) { tally = tally.value_or(0) + 1; };
   row.outcomes.fill(0);
   row.distinct_configs = 0;
-  for (auto const& line : row.ledger()) {
+  int attempt = 0;
+  for (auto const& line : ledger) {
     count(row.outcomes[static_cast<std::size_t>(line.outcome)]);
     if (line.outcome != outcome::invalid && line.outcome != outcome::duplicate) {
       count(row.distinct_configs);
@@ -118,46 +127,46 @@ inline void count_attempts(run_row& row) {
     if (line.us) {
       row.incumbent_ms = std::min(*line.us / 1000, row.incumbent_ms.value_or(*line.us));
     }
+    ++attempt;
+    if (line.us > 0 && (row.improvements.empty() || *line.us / 1000 < row.improvements.back().ms)) {
+      row.improvements.push_back({attempt, line.at_seconds, *line.us / 1000});
+    }
+    row.last_attempt_seconds = line.at_seconds;
   }
+  row.improvements.shrink_to_fit();
   row.evaluations = row.distinct_configs;
 }
 
-/// The rows refer to the records.
-inline run_rows rows_of(study_results const& results) {
-  run_rows study{{}, results.arms, results.planned_runs, {}};
-  study.rows.reserve(results.runs.size());
-  for (auto const& record : results.runs) {
-    run_row& row = study.rows.emplace_back();
-    row.workload = record.workload;
-    row.family = record.family;
-    row.arm = record.arm;
-    row.repetition = record.repetition;
-    row.seed = std::to_string(record.seed);
-    row.status = record.status;
-    row.correct = record.correct;
-    row.latency_ms = milliseconds(record.selected_us);
-    row.readiness_seconds = record.readiness_seconds;
-    row.search_best_ms = milliseconds(record.search_best_us);
-    row.optimum_ms = milliseconds(record.optimum_us);
-    row.attempted = record.attempts.size();
-    row.position = record.position;
-    row.requests = record.notes.provider_requests;
-    row.input_tokens = record.notes.input_tokens;
-    row.output_tokens = record.notes.output_tokens;
-    row.truncated_replies = record.notes.truncated_replies;
-    row.unusable_replies = record.notes.unusable_replies;
-    row.llm_wait_missing = record.notes.llm_wait_missing;
-    row.tier = record.notes.tier;
-    row.decision = record.notes.decision;
-    row.mode = results.mode;
-    row.gpu = results.gpu;
-    row.model = record.notes.model;
-    row.selected_config = record.selected_config;
-    row.message = record.message;
-    row.record = &record;
-    count_attempts(row);
-  }
-  return study;
+inline run_row row_of(run_record const& record, study_results const& results) {
+  run_row row;
+  row.workload = record.workload;
+  row.family = record.family;
+  row.arm = record.arm;
+  row.repetition = record.repetition;
+  row.seed = std::to_string(record.seed);
+  row.status = record.status == "censored" ? "completed" : record.status;
+  row.correct = record.correct;
+  row.latency_ms = milliseconds(record.selected_us);
+  row.readiness_seconds = record.readiness_seconds;
+  row.search_best_ms = milliseconds(record.search_best_us);
+  row.optimum_ms = milliseconds(record.optimum_us);
+  row.attempted = record.attempts.size();
+  row.position = record.position;
+  row.requests = record.notes.provider_requests;
+  row.input_tokens = record.notes.input_tokens;
+  row.output_tokens = record.notes.output_tokens;
+  row.truncated_replies = record.notes.truncated_replies;
+  row.unusable_replies = record.notes.unusable_replies;
+  row.llm_wait_missing = record.notes.llm_wait_missing;
+  row.tier = record.notes.tier;
+  row.decision = record.notes.decision;
+  row.mode = results.mode;
+  row.gpu = results.gpu;
+  row.model = record.notes.model;
+  row.selected_config = record.selected_config;
+  row.message = record.message;
+  count_attempts(row, record.attempts);
+  return row;
 }
 
 }  // namespace tourney::detail::analysis

@@ -17,6 +17,7 @@ struct tally {
   int censored = 0;
   int failed = 0;
   int treated = 0;
+  int counted_untreated = 0;  ///< Known to be untreated: a file need not say.
   bool retrieves = false;
   bool llm_wait_missing = false;
   number requests, input_tokens, output_tokens, truncated_replies, unusable_replies;
@@ -32,6 +33,7 @@ struct tally {
       ++(row.counts() ? correct : row.correct ? untimed : incorrect);
     }
     treated += row.treated() ? 1 : 0;
+    counted_untreated += row.counts() && row.decision == "BaselineSearch" ? 1 : 0;
     retrieves = retrieves || row.tier || row.treated();
     llm_wait_missing = llm_wait_missing || row.llm_wait_missing;
     number const unasked = row.requests == 0.0 ? 0.0 : number();
@@ -41,6 +43,11 @@ struct tally {
     sum(truncated_replies, row.truncated_replies);
     sum(unusable_replies, row.unusable_replies);
     for (std::size_t at = 0; at < outcomes.size(); ++at) sum(outcomes[at], row.outcomes[at]);
+  }
+
+  /// It retrieves, but found nothing in any run that counts.
+  [[nodiscard]] bool never_treated() const {
+    return retrieves && correct > 0 && counted_untreated == correct;
   }
 
   [[nodiscard]] number tokens() const {

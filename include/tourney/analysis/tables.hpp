@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tourney/analysis/findings.hpp"
-#include "tourney/support/csv.hpp"
+#include "tourney/analysis/table_file.hpp"
 
 namespace tourney::detail::analysis {
 
@@ -133,45 +133,28 @@ inline void payoff_columns(csv_writer& cell, payoff const& row) {
   cell("llm_wait_missing", row.llm_wait_missing);
 }
 
-/// One row per attempt, written as it is met: a replay can have millions.
-inline std::string trajectory_table(run_grid const& grid) {
-  csv_writer cell;
-  auto const write = [&](run_row const& row, attempt_record const& line, int attempt,
-                         number& best_us) {
-    number const us = line.us;
-    if (us && (!best_us || us < best_us)) best_us = us;
-    cell("workload", row.workload);
-    cell("arm", row.arm);
-    cell("repetition", row.repetition);
-    cell("attempt", attempt);
-    cell("stage", line.stage);
-    cell("outcome", name_of(line.outcome));
-    cell("latency_ms", milliseconds(us));
-    cell("best_so_far_ms", milliseconds(best_us));
-    cell("elapsed_seconds", row.readiness_seconds ? line.at_seconds : number());
-    cell("llm_wait_missing", row.llm_wait_missing);
-    cell.end_row();
-  };
-  number best_us;
-  write({}, {}, 0, best_us);
-  for (auto const& row : grid.rows()) {
-    best_us.reset();
-    int attempt = 0;
-    for (auto const& line : row.ledger()) write(row, line, ++attempt, best_us);
+/// Calls `columns(writer, row)` for each row of `rows_of(group)`, for each of `groups`.
+template <class Row, class Groups, class Rows, class Columns>
+void publish_table(fs::path const& path, Groups const& groups, Rows const& rows_of,
+                   Columns const& columns) {
+  table_file table(path);
+  table.add(columns, Row{});
+  for (auto const& group : groups) {
+    for (Row const& row : rows_of(group)) table.add(columns, row);
   }
-  return cell.take();
+  table.finish();
 }
 
 /// A table with nothing to show keeps its header, so that no older one stays in its place.
 inline void publish_tables(findings const& found, fs::path const& out) {
-  auto const save = [&](char const* name, auto const& rows, auto const& columns) {
-    publish(out / name, to_csv(rows, columns), durability::cached);
+  auto const save = [&]<class Row>(char const* name, std::vector<Row> const& rows,
+                                   auto const& columns) {
+    publish_table<Row>(out / name, std::span(&rows, 1), std::identity(), columns);
   };
   auto const& mode = found.grid.rows().front().mode;
-  std::vector<summary> cells;
-  for (auto const& arms : found.cells) cells.insert(cells.end(), arms.begin(), arms.end());
   save("per_run.csv", found.grid.rows(), per_run_columns);
-  save("per_kernel_arm.csv", cells, per_kernel_arm_columns);
+  publish_table<summary>(out / "per_kernel_arm.csv", found.cells, std::identity(),
+                         per_kernel_arm_columns);
   save("per_arm_summary.csv", found.arms, [&](csv_writer& cell, summary const& arm) {
     per_arm_columns(cell, arm);
     cell("mode", mode);
@@ -187,7 +170,9 @@ inline void publish_tables(findings const& found, fs::path const& out) {
     contrast_columns(cell, found.method, "", pair, found.grid.blocks());
     cell("mode", mode);
   });
-  save("per_family.csv", found.families, family_columns);
+  publish_table<family_effect>(
+      out / "per_family.csv", found.latency(),
+      [&](contrast const& pair) { return family_effects(found.grid, pair); }, family_columns);
   save("retrieval.csv", found.retrieval, [&](csv_writer& cell, retrieval_effect const& row) {
     retrieval_columns(cell, found.method, row);
   });
@@ -208,7 +193,6 @@ inline void publish_tables(findings const& found, fs::path const& out) {
     contrast_columns(cell, found.method, "", both.ours);
     contrast_columns(cell, found.method, "reference_", both.theirs);
   });
-  publish(out / "trajectory_long.csv", trajectory_table(found.grid), durability::cached);
 }
 
 }  // namespace tourney::detail::analysis

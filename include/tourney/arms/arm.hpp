@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "tourney/arms/shipped.hpp"
 #include "tourney/search/arm_setup.hpp"
 #include "tourney/search/run.hpp"
 
@@ -39,6 +40,7 @@ struct any_arm {
   int attempts = 0;
   /// Sets the arm up, and gives a search that threads may call at once: each works on a copy.
   std::function<std::function<void(run&)>(arm_setup&)> bind;
+  bool shipped = false;
 };
 
 template <class Arm>
@@ -49,6 +51,7 @@ any_arm erase_arm() {
                    return [prototype](run& current) { Arm(prototype).search(current); };
                  }};
   if constexpr (requires { Arm::salt; }) erased.salt = Arm::salt;
+  erased.shipped = is_shipped<Arm>;
   return erased;
 }
 

@@ -59,6 +59,15 @@ class auto_with {
 /// The default for tuning.
 struct auto_search : auto_with<> {};
 
+namespace detail {
+template <>
+inline constexpr bool is_shipped<any_corpus> = true;
+template <class Retriever, auto_options Options>
+inline constexpr bool is_shipped<auto_with<Retriever, Options>> = is_shipped<Retriever>;
+template <>
+inline constexpr bool is_shipped<auto_search> = true;
+}  // namespace detail
+
 }  // namespace tourney
 
 #ifndef TOURNEY_PRECOMPILED

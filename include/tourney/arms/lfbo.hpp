@@ -91,4 +91,9 @@ struct lfbo {
   std::vector<bool> exhausted_;  ///< By config.
 };
 
+namespace detail {
+template <lfbo_options Options>
+inline constexpr bool is_shipped<lfbo<random_forest, Options>> = true;
+}  // namespace detail
+
 }  // namespace tourney

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "tourney/arms/ranked_trials.hpp"
@@ -93,6 +94,10 @@ std::vector<config> draw_neighbours(run& current, config parent, lfbo_options co
   for (int draw = 0; draw < options.max_draws() && std::ssize(found) < options.neighbours; ++draw) {
     levels.assign(from.begin(), from.end());
     for (std::size_t const knob : choose_knobs()) {
+      if (knob >= levels.size()) {
+        throw error("the surrogate names knob " + std::to_string(knob) +
+                    ", but the space has only " + std::to_string(levels.size()));
+      }
       levels[knob] = draw_step(space.knobs()[knob], from[knob], current.random(), options);
     }
     auto const id = space.find(levels);

@@ -68,7 +68,11 @@ struct llm {
     setup.describe("random_configs", Options.random_configs);
     setup.include(retriever_);
     setup.before_runs([self = *this](workload const& subject, int repetition) {
-      self.engine_.expect(subject, self.look_up(subject), repetition);
+      try {
+        self.engine_.expect(subject, self.look_up(subject), repetition);
+      } catch (
+          detail::bad_hint const&) {  // That run asks nothing: it fails alone, with this cause.
+      }
     });
   }
 
@@ -81,7 +85,9 @@ struct llm {
  private:
   [[nodiscard]] retrieval look_up([[maybe_unused]] workload const& subject) const {
     if constexpr (retrieves) {
-      return retriever_.lookup(subject);
+      auto found = retriever_.lookup(subject);
+      detail::require_hints_in(subject.space, found);
+      return found;
     } else {
       return {};
     }
@@ -97,6 +103,15 @@ struct contextual_rag_llm : llm<Provider, Retriever, Options> {
                 "tourney: a retrieval arm needs a retriever; write contextual_rag_llm<claude, "
                 "nearest<3>>, or use llm<claude>");
 };
+
+namespace detail {
+template <class Provider, class Retriever, llm_options Options>
+inline constexpr bool is_shipped<llm<Provider, Retriever, Options>> =
+    (built_in_provider<Provider> && is_shipped<Retriever>);
+template <class Provider, class Retriever, llm_options Options>
+inline constexpr bool is_shipped<contextual_rag_llm<Provider, Retriever, Options>> =
+    is_shipped<llm<Provider, Retriever, Options>>;
+}  // namespace detail
 
 }  // namespace tourney
 

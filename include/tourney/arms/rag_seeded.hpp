@@ -36,4 +36,10 @@ struct rag_seeded_lfbo {
   lfbo<Surrogate, Options> rest_{};
 };
 
+namespace detail {
+template <class Retriever, lfbo_options Options>
+inline constexpr bool is_shipped<rag_seeded_lfbo<Retriever, random_forest, Options>> =
+    is_shipped<Retriever>;
+}  // namespace detail
+
 }  // namespace tourney

@@ -13,4 +13,9 @@ struct random_search {
   }
 };
 
+namespace detail {
+template <>
+inline constexpr bool is_shipped<random_search> = true;
+}  // namespace detail
+
 }  // namespace tourney

@@ -60,4 +60,9 @@ struct then {
   Second second_{};
 };
 
+namespace detail {
+template <arm First, arm Second>
+inline constexpr bool is_shipped<then<First, Second>> = (is_shipped<First> && is_shipped<Second>);
+}  // namespace detail
+
 }  // namespace tourney

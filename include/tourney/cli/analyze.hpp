@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "tourney/analysis/analyze.hpp"
-#include "tourney/records/campaign_folder.hpp"
 #include "tourney/study/definition.hpp"
 
 namespace tourney::detail {
@@ -13,12 +12,11 @@ namespace tourney::detail {
 /// Into the campaign's own folder.
 inline void print_analysis(study_definition const& study, fs::path const& folder,
                            fs::path const& reference = {}) {
-  auto const results = load_campaign(folder);
-  fmt::print(
-      "{}\nReport: {}\n",
-      analyze(results, folder / "analysis", {.reference = reference, .known = study.statistics}),
-      (folder / "analysis" / "report.html").string());
-  require_winners(results);
+  fs::path const out = folder / "analysis";
+  auto const found =
+      analyze_campaign(folder, out, {.reference = reference, .known = study.statistics});
+  fmt::print("{}\nReport: {}\n", found.summary, (out / "report.html").string());
+  if (!found.lack_of_winners.empty()) throw error(found.lack_of_winners);
 }
 
 inline void define_analyze(CLI::App& command, study_definition const& study) {

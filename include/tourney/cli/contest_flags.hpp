@@ -54,10 +54,12 @@ inline void add_contest_flags(CLI::App& command, contest_flags& given) {
   contest_options& options = given.contest;
   command.add_option("--out", options.out, "The campaign's folder; a rerun resumes")->required();
   add_entry_flags(command, options);
-  command.add_option("--attempts", options.limits.attempts, "The budget of a run")
+  command.add_option("--attempts", options.limits.attempts, "A run ends after this many attempts")
       ->check(CLI::Range(1, campaign::max_attempts))
       ->capture_default_str();
-  command.add_option("--seconds", options.limits.seconds, "The time limit of a run")
+  command
+      .add_option("--seconds", options.limits.seconds,
+                  "Or after this many seconds, if that is sooner")
       ->check(CLI::PositiveNumber);
   command.add_option_function<std::string>(
       "--shard", [&options](std::string const& text) { parse_shard(text, options.part); },

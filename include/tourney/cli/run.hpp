@@ -7,16 +7,34 @@
 #include "tourney/cli/analyze.hpp"
 #include "tourney/cli/contest_flags.hpp"
 #include "tourney/study/replay.hpp"
+#include "tourney/study/selection.hpp"
 
 namespace tourney::detail {
+
+inline void require_costs(std::vector<venue> const& venues) {
+  for (auto const& place : venues) {
+    if (place.has_costs) continue;
+    throw error(
+        fmt::format("--seconds cannot end a run on {}, whose landscape records no costs; "
+                    "leave that file out, or give only --attempts",
+                    place.subject.id));
+  }
+}
 
 /// Calls `make_venues` once the arms are known to exist: a typo should not wait for a GPU or files.
 template <class MakeVenues>
 void run_and_print(study_definition const& study, contest_flags const& given,
                    MakeVenues const& make_venues) {
   auto const& options = given.contest;
-  select_arms(study.arms, options.arms);
-  hold_contest(study, make_venues(), options);
+  std::vector<std::string> arms;
+  for (auto const& entry : select_arms(study.arms, options.arms)) arms.push_back(entry.name);
+  if (!given.reference.empty()) require_comparable(given.reference, arms, options.out / "analysis");
+  auto venues = make_venues();
+  // A campaign that was begun with such a budget may still be finished.
+  if (options.limits.seconds != study.limits.seconds && !fs::exists(options.out / "runs")) {
+    require_costs(venues);
+  }
+  hold_contest(study, std::move(venues), options);
   if (options.part.shards == 1) return print_analysis(study, options.out, given.reference);
   fmt::print("Shard {}/{} is done. Join the shards with `tourney merge`.\n", options.part.shard,
              options.part.shards);

@@ -5,12 +5,9 @@
 
 namespace tourney::detail {
 
-/// The finished runs of a campaign folder, in the order of its manifest. It may be read while the
-/// campaign runs. A damaged record is named on standard error and left out.
+/// The finished runs of a campaign folder, in the order of its manifest. It holds every ledger: to
+/// read a large campaign, use `campaign_records::for_each_run`.
 TOURNEY_ENTRY study_results load_campaign(fs::path const& folder);
-
-/// A few failed runs are a finding. A workload or an arm without one good run is an error.
-TOURNEY_ENTRY void require_winners(study_results const& results);
 
 }  // namespace tourney::detail
 

@@ -4,7 +4,9 @@
 
 #include <fmt/ranges.h>
 
+#include <charconv>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,17 @@ namespace tourney::detail {
 
 /// Everything that shapes a result, by name.
 using controls = std::map<std::string, std::string>;
+
+/// Empty if there is no such control, or it is no count.
+inline std::optional<std::size_t> whole_control(controls const& all, std::string const& name) {
+  auto const found = all.find(name);
+  if (found == all.end()) return std::nullopt;
+  std::string const& text = found->second;
+  std::size_t value = 0;
+  bool const parsed =
+      std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
+  return parsed ? std::optional(value) : std::nullopt;
+}
 
 inline std::string space_digest(search_space const& space) {
   std::string bytes = to_text(knobs_json(space));

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tourney/records/campaign_folder.hpp"
+#include "tourney/records/campaign_records.hpp"
 #include "tourney/records/histories.hpp"
 #include "tourney/records/landscape_file.hpp"
 #include "tourney/records/manifest.hpp"
@@ -71,9 +71,14 @@ TOURNEY_ENTRY history history_of(tuning_record const& tuning, std::string const&
 TOURNEY_ENTRY void read_histories(fs::path const& path, std::function<void(history)> const& visit) {
   std::string const name = fs::canonical(path).filename();
   if (fs::exists(path / manifest::file_name)) {
-    auto const campaign = load_campaign(path);
-    for (auto& past : histories_of(campaign, campaign.mode + " campaign " + name)) {
-      visit(std::move(past));
+    campaign_records stored(path);
+    std::string const origin = stored.plan().mode + " campaign " + name;
+    for (auto const& subject : stored.plan().workloads) {
+      ledger_reader reader;
+      stored.for_each_run({subject.id}, stored.plan().arms, [&](run_record const& record) {
+        decoding(origin, [&] { reader.add(record); });
+      });
+      if (!reader.empty()) visit(std::move(reader).finish(subject, origin));
     }
   } else if (auto const shelves = shelves_in(path, "time"); !shelves.empty()) {
     for (auto const& shelf : shelves) {

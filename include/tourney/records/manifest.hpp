@@ -11,6 +11,7 @@
 namespace tourney::detail {
 
 inline constexpr file_format manifest_format{"tourney campaign"};
+inline constexpr std::size_t max_manifest_bytes = 192 * mebibyte;
 
 /// What a campaign is, fixed before its first run.
 struct manifest {
@@ -30,12 +31,26 @@ struct manifest {
   [[nodiscard]] std::size_t planned_runs() const {
     return workloads.size() * arms.size() * repetitions;
   }
+
+  [[nodiscard]] std::vector<std::string> workload_ids() const {
+    std::vector<std::string> ids;
+    ids.reserve(workloads.size());
+    for (auto const& subject : workloads) ids.push_back(subject.id);
+    return ids;
+  }
 };
 
 inline void write_manifest(fs::path const& folder, manifest plan) {
   plan.config_hash = sha256(to_text(plan.controls));
   plan.total_run_units = plan.planned_runs();
-  manifest_format.save(folder / manifest::file_name, plan, 1);
+  std::string const text = to_text(manifest_format.write(plan), 1) + '\n';
+  // What could not be read back must not be started.
+  refuse_costly_json(text, "this campaign's manifest");
+  if (text.size() > max_manifest_bytes) {
+    throw error(fmt::format("this campaign's manifest would pass the limit of {} MiB; split it",
+                            max_manifest_bytes / mebibyte));
+  }
+  publish(folder / manifest::file_name, text);
 }
 
 inline manifest read_manifest(fs::path const& folder) {
@@ -43,7 +58,11 @@ inline manifest read_manifest(fs::path const& folder) {
     throw error(fmt::format("{} is not a campaign folder: it has no {}", folder.string(),
                             manifest::file_name));
   }
-  return manifest_format.load<manifest>(folder / manifest::file_name);
+  auto plan = manifest_format.load<manifest>(folder / manifest::file_name);
+  if (plan.repetitions < 1) {
+    throw error((folder / manifest::file_name).string() + " is damaged: it has no repetitions");
+  }
+  return plan;
 }
 
 }  // namespace tourney::detail

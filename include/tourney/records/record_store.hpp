@@ -24,7 +24,12 @@ struct run_key {
 /// timed together.
 enum class run_phase { searched, finished };
 
-/// The run records of a campaign folder, a file each.
+/// A file that its run can make again, unlike one of an `other_version`.
+struct unusable_record : error {
+  using error::error;
+};
+
+/// The run files of a campaign folder. `campaign_records` ties them to its manifest.
 class record_store {
  public:
   explicit record_store(fs::path folder, durability keep = durability::synced)
@@ -42,33 +47,31 @@ class record_store {
     if (phase == run_phase::finished) fs::remove(path(key, run_phase::searched));
   }
 
-  /// Empty if there is no such record. A damaged one is an error that names its file.
+  /// Empty if there is no such record. A damaged one is an `unusable_record` that names its file.
   [[nodiscard]] std::optional<run_record> load(run_key const& key, run_phase phase) const {
     std::string const file = path(key, phase);
     if (!fs::exists(file)) return std::nullopt;
-    auto record = run_format.load<run_record>(file);
+    run_record record{};
+    try {
+      record = run_format.load<run_record>(file);
+    } catch (other_version const&) {
+      throw;
+    } catch (error const& damage) {
+      throw unusable_record(damage.what());
+    }
     if (record.workload != key.workload || record.arm != key.arm ||
         record.repetition != key.repetition) {
-      throw error(file + " holds the record of another run");
+      throw unusable_record(file + " holds the record of another run");
     }
     return record;
   }
 
-  /// For the folder's writer: a damaged record is kept under another name, to be made again.
-  [[nodiscard]] std::optional<run_record> load_or_set_aside(run_key const& key,
-                                                            run_phase phase) const {
-    try {
-      return load(key, phase);
-    } catch (other_version const&) {
-      throw;
-    } catch (error const& damage) {
-      fs::path aside = path(key, phase);
-      while (fs::exists(aside)) aside += ".damaged";
-      fs::rename(path(key, phase), aside);
-      fmt::print(stderr, "{}\n  Kept as {}; that run is repeated.\n", damage.what(),
-                 aside.string());
-      return std::nullopt;
-    }
+  /// Keeps a record under another name, and gives that.
+  [[nodiscard]] fs::path set_aside(run_key const& key, run_phase phase) const {
+    fs::path aside = path(key, phase);
+    while (fs::exists(aside)) aside += ".damaged";
+    fs::rename(path(key, phase), aside);
+    return aside;
   }
 
  private:

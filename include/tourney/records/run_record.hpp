@@ -35,8 +35,8 @@ struct run_record {
     (int, repetition),                       // From 1.
     (std::uint64_t, seed),
     (int, position),                         // Its turn within the block, from 0.
-    // "completed"; "censored" if its seconds ran out; "failed" if it has no winner, or its arm
-    // could not do what its name says.
+    // "completed", or "failed" if it has no winner or its arm could not do what its name says.
+    // Older records have "censored" for a completed run whose seconds ran out.
     (std::string, status),
     (std::string, message),                  // Why it failed, or why its winner did.
     (json_text, selected_config),            // Empty without a winner.
@@ -57,7 +57,7 @@ inline attempt_record record_of(std::string stage, json_text chosen, measurement
           at_seconds,       result.message};
 }
 
-/// What an analysis starts from.
+/// A campaign in memory.
 struct study_results {
   std::vector<run_record> runs;
   std::vector<std::string> arms;  ///< In declared order; empty if there is no manifest.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <list>
 #include <set>
 
-#include "tourney/records/manifest.hpp"
-#include "tourney/records/record_store.hpp"
+#include "tourney/records/campaign_records.hpp"
 #include "tourney/records/shards.hpp"
 
 namespace tourney::detail {
@@ -22,41 +22,40 @@ inline std::size_t shard_count(std::vector<fs::path> const& folders) {
   return 1;
 }
 
-inline manifest shared_manifest(std::vector<fs::path> const& folders) {
-  manifest plan = read_manifest(folders.front());
+/// The folders of one campaign.
+using shard_list = std::list<campaign_records>;
+
+inline shard_list open_shards(std::vector<fs::path> const& folders) {
+  shard_list shards;
   for (auto const& folder : folders) {
-    require_same_controls(read_manifest(folder).controls, plan.controls, folder,
+    manifest const& plan = shards.emplace_back(folder).plan();
+    require_same_controls(plan.controls, shards.front().plan().controls, folder,
                           fmt::format("It is no part of the campaign in {}.", folders[0].string()));
   }
-  return plan;
+  return shards;
 }
 
 /// A block's winners were timed together, so it is taken from one folder, whole or not at all.
-inline std::vector<run_record> whole_block(std::vector<fs::path> const& folders,
-                                           manifest const& plan, std::size_t number) {
-  for (auto const& folder : folders) {
+inline std::vector<run_record> whole_block(shard_list& sources, std::size_t number) {
+  for (auto& source : sources) {
     std::vector<run_record> block;
-    for (auto const& name : plan.arms) {
-      run_key const key{plan.workloads[number / plan.repetitions].id, name,
-                        static_cast<int>(number % plan.repetitions) + 1};
-      if (auto record = record_store(folder).load(key, run_phase::finished)) {
+    for (auto const& name : source.plan().arms) {
+      if (auto record = source.load(source.key_in(number, name), run_phase::finished)) {
         block.push_back(std::move(*record));
       }
     }
-    if (block.size() == plan.arms.size()) return block;
+    if (block.size() == source.plan().arms.size()) return block;
   }
   return {};
 }
 
 template <class Visit>
-campaign_status survey_blocks(std::vector<fs::path> const& folders, manifest const& plan,
-                              Visit const& visit) {
+campaign_status survey_blocks(shard_list& sources, std::size_t shards, Visit const& visit) {
   campaign_status status;
-  status.planned_runs = plan.planned_runs();
-  std::size_t const shards = shard_count(folders);
+  status.planned_runs = sources.front().plan().planned_runs();
   std::set<std::size_t> unfinished;
-  for (std::size_t number = 0; number < plan.workloads.size() * plan.repetitions; ++number) {
-    auto const block = whole_block(folders, plan, number);
+  for (std::size_t number = 0; number < sources.front().blocks(); ++number) {
+    auto const block = whole_block(sources, number);
     if (block.empty() && shards > 1) unfinished.insert(number % shards);
     for (auto const& record : block) {
       ++status.finished_runs;
@@ -75,18 +74,21 @@ TOURNEY_ENTRY void mark_as_shard(fs::path const& folder, std::size_t shards) {
 }
 
 TOURNEY_ENTRY campaign_status status_of(std::vector<fs::path> const& folders) {
-  return survey_blocks(folders, shared_manifest(folders), [](run_record const&) {});
+  auto sources = open_shards(folders);
+  return survey_blocks(sources, shard_count(folders), [](run_record const&) {});
 }
 
 TOURNEY_ENTRY campaign_status merge_campaigns(std::vector<fs::path> const& folders,
                                               fs::path const& merged) {
-  manifest const plan = shared_manifest(folders);
-  auto const lock = lock_folder(merged);
-  if (fs::exists(merged / manifest::file_name)) shared_manifest({folders.front(), merged});
-  write_manifest(merged, plan);
-  record_store const store(merged, durability::cached);
-  return survey_blocks(folders, plan,
-                       [&](run_record const& record) { store.save(record, run_phase::finished); });
+  auto sources = open_shards(folders);
+  auto const lock = claim_folder(merged, sources.front().plan());
+  campaign_records whole(merged, durability::cached);
+  whole.begin_writing();
+  auto status = survey_blocks(sources, shard_count(folders), [&](run_record const& record) {
+    whole.save(record, run_phase::finished);
+  });
+  whole.end_writing();
+  return status;
 }
 
 }  // namespace tourney::detail

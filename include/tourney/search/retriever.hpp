@@ -30,6 +30,27 @@ struct retrieval {
   std::vector<neighbour> neighbours;  ///< Nearest first.
 };
 
+namespace detail {
+
+struct bad_hint : error {
+  using error::error;
+};
+
+/// A retriever may be a user's, so whatever reads its hints calls this first.
+inline void require_hints_in(search_space const& space, retrieval const& found) {
+  for (auto const& near : found.neighbours) {
+    for (auto const& one : near.hints) {
+      if (one.id < space.size()) continue;
+      throw bad_hint("the retriever's hint from " + near.id + " is config " +
+                     std::to_string(one.id) + ", but the space has only " +
+                     std::to_string(space.size()) +
+                     "; a hint is a config of the workload that asks");
+    }
+  }
+}
+
+}  // namespace detail
+
 /// Past results, as `--corpus` names them. In a study it withholds the workload that asks. Threads
 /// may share it.
 class corpus {

@@ -78,7 +78,7 @@ class run {
 
   /// The ledger, earlier stages of the arm included.
   [[nodiscard]] std::span<attempt const> history() const { return ledger_; }
-  [[nodiscard]] bool tried(config id) const { return tried_[id]; }
+  [[nodiscard]] bool tried(config id) const { return id < tried_.size() && tried_[id]; }
 
   /// The fastest correct attempt so far.
   [[nodiscard]] std::optional<attempt> best() const {
@@ -141,7 +141,9 @@ class run {
 
   /// Evaluates the `depth` best hints of each neighbour, every neighbour's best before any second
   /// best, and records that the run retrieved. A config that neighbours share costs one attempt.
+  /// A hint outside the space fails the run.
   void try_hints(retrieval const& found, std::size_t depth) {
+    detail::require_hints_in(space(), found);
     auto& notes = state_.notes;
     notes.tier = found.tier;
     for (auto const& near : found.neighbours) notes.neighbours.push_back(near.id);

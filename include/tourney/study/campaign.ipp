@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "tourney/records/manifest.hpp"
-#include "tourney/records/record_store.hpp"
+#include "tourney/records/campaign_records.hpp"
 #include "tourney/records/shards.hpp"
 #include "tourney/study/campaign.hpp"
 #include "tourney/study/driver.hpp"
@@ -41,24 +40,33 @@ inline manifest manifest_of(campaign const& plan) {
   return result;
 }
 
+/// Reads all that is stored of a block.
+inline bool is_finished(campaign_records& store, std::size_t number, bool retry_failed) {
+  bool finished = true;
+  for (auto const& arm : store.plan().arms) {
+    run_key const key = store.key_in(number, arm);
+    bool const awaits_finals = store.load_or_set_aside(key, run_phase::searched).has_value();
+    auto const record = store.load_or_set_aside(key, run_phase::finished);
+    if (awaits_finals || !record || (retry_failed && record->status == "failed")) finished = false;
+  }
+  return finished;
+}
+
 /// All arms on one workload and repetition. Each search is stored as soon as it ends; one that a
 /// kill interrupts starts again cold, so that its readiness stays true.
-inline void run_block(campaign const& plan, std::size_t number, record_store const& store,
+inline void run_block(campaign const& plan, std::size_t number, campaign_records& store,
                       bool retry_failed, progress& meter) {
   venue const& place = plan.venues[number / plan.repetitions];
   int const repetition = static_cast<int>(number % plan.repetitions) + 1;
   std::vector<run_record> block;
-  bool finished = true;
   for (std::size_t const turn : arm_order(plan.entrants.size(), number)) {
     entrant const& player = plan.entrants[turn];
     run_key const key{place.subject.id, player.name, repetition};
     auto record = store.load_or_set_aside(key, run_phase::searched);
-    finished = finished && !record;
     if (!record) record = store.load_or_set_aside(key, run_phase::finished);
     if (record && !(retry_failed && record->status == "failed")) {
       meter.skip(1);
     } else {
-      finished = false;
       record = drive(place, player, plan.limits, repetition);
       record->position = static_cast<int>(block.size());
       store.save(*record, run_phase::searched);
@@ -66,7 +74,6 @@ inline void run_block(campaign const& plan, std::size_t number, record_store con
     }
     block.push_back(std::move(*record));
   }
-  if (finished) return;
   time_winners(place, block);
   for (auto const& record : block) {
     store.save(record, run_phase::finished);
@@ -77,35 +84,36 @@ inline void run_block(campaign const& plan, std::size_t number, record_store con
 }
 
 TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path const& folder) {
-  manifest const wanted = manifest_of(plan);
-  auto lock = lock_folder(folder);
-  if (fs::exists(folder / manifest::file_name)) {
-    require_same_controls(read_manifest(folder).controls, wanted.controls,
-                          "The campaign in " + folder.string(),
-                          "Restore them to resume it, or give another --out.");
-  } else if (fs::exists(folder / "runs")) {
-    throw error(fmt::format("{} holds runs but no {}; restore that file, or give another --out",
-                            folder.string(), manifest::file_name));
-  } else {
-    write_manifest(folder, wanted);
-  }
-  return lock;
+  return claim_folder(folder, manifest_of(plan));
 }
 
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part) {
   bool const live = plan.live();
-  record_store const store(folder, live ? durability::synced : durability::cached);
+  campaign_records store(folder, live ? durability::synced : durability::cached);
+  store.begin_writing();
   if (part.shards > 1) mark_as_shard(folder, part.shards);
   std::vector<std::size_t> blocks;
-  for (std::size_t number = part.shard % part.shards;
-       number < plan.venues.size() * plan.repetitions; number += part.shards) {
+  for (std::size_t number = part.shard % part.shards; number < store.blocks();
+       number += part.shards) {
     blocks.push_back(number);
   }
-  progress meter("runs", blocks.size() * plan.entrants.size());
+  // All records are read before any run, so that one of a newer version stops the campaign at once.
+  std::vector<char> finished(blocks.size());
   parallel_for(
       blocks.size(),
-      [&](std::size_t at) { run_block(plan, blocks[at], store, part.retry_failed, meter); },
+      [&](std::size_t at) {
+        finished[at] = is_finished(store, blocks[at], part.retry_failed) ? 1 : 0;
+      },
+      part.threads);
+  progress meter("runs", blocks.size() * plan.entrants.size());
+  meter.skip(std::count(finished.begin(), finished.end(), 1) * plan.entrants.size());
+  parallel_for(
+      blocks.size(),
+      [&](std::size_t at) {
+        if (finished[at] == 0) run_block(plan, blocks[at], store, part.retry_failed, meter);
+      },
       live ? 1 : part.threads);
+  store.end_writing();
 }
 
 }  // namespace tourney::detail

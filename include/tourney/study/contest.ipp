@@ -3,16 +3,32 @@
 #include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/study/contest.hpp"
 #include "tourney/study/selection.hpp"
+#include "tourney/support/json.hpp"
 
 namespace tourney::detail {
+
+/// Refuses a campaign that could be run, but not read back or analysed.
+inline void require_within_limits(std::vector<venue> const& venues, std::size_t arms,
+                                  contest_options const& options) {
+  analysis::require_few_workloads(venues.size());
+  if (auto const runs = venues.size() * arms * options.repetitions; runs > campaign::max_runs) {
+    throw error(fmt::format("{} runs are more than the limit of {}", runs, campaign::max_runs));
+  }
+  for (auto const& place : venues) {
+    constexpr std::size_t values_beside_knobs = 8;
+    auto const& space = place.subject.space;
+    auto const most = std::min<std::size_t>(
+        campaign::max_attempts, max_json_values / (space.knobs().size() + values_beside_knobs));
+    if (std::min<std::size_t>(options.limits.attempts, space.size()) <= most) continue;
+    throw error(fmt::format("a run's record holds up to {} attempts on {}; lower --attempts", most,
+                            place.subject.id));
+  }
+}
 
 inline lineup enter_contest(study_definition const& study, std::vector<venue> const& venues,
                             contest_options const& options) {
   auto const chosen = select_arms(study.arms, options.arms);
-  if (auto const runs = venues.size() * chosen.size() * options.repetitions;
-      runs > campaign::max_runs) {
-    throw error(fmt::format("{} runs are more than the limit of {}", runs, campaign::max_runs));
-  }
+  require_within_limits(venues, chosen.size(), options);
   lineup entered = enter_arms(chosen, options.limits, options.resources);
   entered.expect(venues, options.repetitions);
   return entered;

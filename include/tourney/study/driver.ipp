@@ -44,6 +44,9 @@ TOURNEY_ENTRY run_record drive(venue const& place, entrant const& player, budget
     } catch (std::exception const& cause) {
       record.status = "failed";
       record.message = cause.what();
+    } catch (...) {
+      record.status = "failed";
+      record.message = "it threw something that is no std::exception";
     }
     return record.status != "failed";
   };
@@ -53,11 +56,9 @@ TOURNEY_ENTRY run_record drive(venue const& place, entrant const& player, budget
   std::uint64_t const stream = record.seed ^ player.salt ^ hash_name(place.subject.id);
   run current(place.subject, *place.where.measurer, {limits, stream, repetition, place.where.time});
   current.begin_stage(player.name);
-  bool const searched = attempt([&] { player.search(current); });
+  attempt([&] { player.search(current); });
 
-  double const seconds = current.state().clock.seconds();
-  if (place.has_costs) record.readiness_seconds = seconds;
-  if (searched && seconds >= limits.seconds && current.remaining() > 0) record.status = "censored";
+  if (place.has_costs) record.readiness_seconds = current.state().clock.seconds();
   record.notes = current.state().notes;
   record_ledger(current, record);
   return record;

@@ -27,7 +27,7 @@ struct entrant {
 
 struct lineup {
   std::vector<entrant> entrants;
-  std::map<std::string, std::string> controls;  ///< The arms' settings.
+  std::map<std::string, std::string> controls;  ///< The arms' settings, and users' code.
   std::shared_ptr<model_desk> desk;
   std::shared_ptr<corpus const> past;
   std::vector<std::function<void(workload const&, int repetition)>> preflight;

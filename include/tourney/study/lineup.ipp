@@ -2,10 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "tourney/measure/code_digest.hpp"
 #include "tourney/retrieval/corpus.hpp"
 #include "tourney/study/lineup.hpp"
 
 namespace tourney::detail {
+
+inline bool uses_own_embedder(setup_state const& told, corpus_options const& options) {
+  return options.own_embedder &&
+         std::any_of(told.settings.begin(), told.settings.end(), [&](auto const& setting) {
+           return setting.first.ends_with("corpus embedder") &&
+                  setting.second == options.own_embedder->name();
+         });
+}
 
 TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limits,
                                 resource_options const& resources) {
@@ -25,6 +36,10 @@ TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limit
     }
     for (auto const& [name, value] : setup.state().settings) {
       entered.controls[fmt::format("{} of {}", name, entry.name)] = value;
+    }
+    if (!entry.shipped || uses_own_embedder(setup.state(), resources.corpus)) {
+      // No family has this name, so the digest is that of all the study's code.
+      entered.controls["arm code of " + entry.name] = code_digest("*");
     }
     for (auto& check : setup.state().preflight) entered.preflight.push_back(std::move(check));
   }

@@ -7,7 +7,7 @@
 
 namespace tourney::detail {
 
-/// From landscapes, or folders of them.
+/// From landscapes, or folders of them. One whose measurements another holds too is left out.
 TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths);
 
 /// A folder's landscapes of the chosen workloads. They describe their own kernels, so they stay

@@ -6,6 +6,7 @@
 #include "tourney/records/landscape_file.hpp"
 #include "tourney/study/replay.hpp"
 #include "tourney/study/selection.hpp"
+#include "tourney/study/twins.hpp"
 #include "tourney/support/parallel.hpp"
 
 namespace tourney::detail {
@@ -15,18 +16,26 @@ TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& pa
   for (auto const& path : paths) {
     for (auto& file : landscape_files(path)) files.push_back(std::move(file));
   }
-  std::vector<venue> venues(files.size());
-  parallel_for(files.size(), [&](std::size_t at) {
-    landscape recorded = read_landscape(files[at]);
-    venues[at] = {
-        recorded.workload, {}, recorded.results[*recorded.optimum()].us, recorded.has_costs};
-    venues[at].where = replay_station(std::move(recorded));
-  });
+  analysis::require_few_workloads(files.size());
+  std::vector<landscape> all(files.size());
+  parallel_for(files.size(), [&](std::size_t at) { all[at] = read_landscape(files[at]); });
+  auto const twin_of = find_twins(all);
+  std::vector<venue> venues;
   std::set<std::string> ids;
-  for (std::size_t at = 0; at < venues.size(); ++at) {
-    if (ids.insert(venues[at].subject.id).second) continue;
-    throw error(fmt::format("{} is a second landscape of {}; leave one out, or rename it",
-                            files[at].string(), venues[at].subject.id));
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    landscape& recorded = all[at];
+    if (auto const twin = twin_of[at]) {
+      fmt::print(stderr, "Leaving out {}: {} holds the same measurements, which count once.\n",
+                 files[at].string(), files[*twin].string());
+      continue;
+    }
+    if (!ids.insert(recorded.workload.id).second) {
+      throw error(fmt::format("{} is a second landscape of {}; leave one out, or rename it",
+                              files[at].string(), recorded.workload.id));
+    }
+    venues.push_back(
+        {recorded.workload, {}, recorded.results[*recorded.optimum()].us, recorded.has_costs});
+    venues.back().where = replay_station(std::move(recorded));
   }
   return venues;
 }

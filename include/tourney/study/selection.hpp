@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/analysis/limits.hpp"
 #include "tourney/study/definition.hpp"
 #include "tourney/support/suggest.hpp"
 
@@ -77,7 +78,11 @@ inline std::vector<workload> select_workloads(study_definition const& study,
 /// which salts its seed.
 inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
                                         std::vector<std::string> const& names) {
-  if (names.empty()) return known;
+  if (names.empty()) {
+    analysis::require_few_arms(known.size());
+    return known;
+  }
+  analysis::require_few_arms(names.size());
   std::vector<std::string> known_names;
   known_names.reserve(known.size());
   for (auto const& entry : known) known_names.push_back(entry.name);
@@ -89,6 +94,9 @@ inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
     if (at == known_names.end()) {
       throw error(fmt::format("there is no arm {}.{} The arms are {}.", name,
                               suggestion(name, known_names), fmt::join(known_names, ", ")));
+    }
+    if (std::count(at, known_names.end(), name) > 1) {
+      throw error(fmt::format("this program has two arms named {}; give yours another name", name));
     }
     any_arm entry = known[at - known_names.begin()];
     if (colon != std::string::npos && colon + 1 < text.size()) {

@@ -39,7 +39,8 @@ inline void add_contrasts(page& report, findings const& found) {
   }
   report.section(
       "Every pair of arms",
-      fill("<p>Below 1, the first arm is faster. Runs are paired by workload and seed.</p>"
+      fill("<p>Below 1, the first arm is faster. Runs are paired by workload and seed. "
+           "A win is a workload on which the median ratio of such pairs is below 1.</p>"
            "<p>A difference is beyond noise if its interval excludes 1 and its p, corrected for "
            "all of these tests, is below 0.05.</p>"),
       report.figure("latency", contrast_plot("Latency of the chosen kernel", found.latency())) +
@@ -64,13 +65,19 @@ inline void add_equal_budgets(page& report, findings const& found) {
 }
 
 inline void add_families(page& report, findings const& found) {
+  if (found.grid.families().size() > max_map_columns) {
+    for (auto const* name : {"per_family", "without_family"}) report.figure(name, std::nullopt);
+    return;
+  }
   ratio_map within;
   for (auto const& pair : found.latency()) within.rows.push_back(row_for(pair).label);
   for (auto const& family : found.grid.families()) within.columns.push_back(family.first);
   ratio_map without = within;
-  for (auto const& effect : found.families) {
-    within.ratios.push_back(within.columns.size() > 1 ? effect.within.ratio : number());
-    without.ratios.push_back(effect.ratio_without);
+  for (auto const& pair : found.latency()) {
+    for (auto const& effect : analysis::family_effects(found.grid, pair)) {
+      within.ratios.push_back(within.columns.size() > 1 ? effect.within.ratio : number());
+      without.ratios.push_back(effect.ratio_without);
+    }
   }
   report.section(
       "Family by family",

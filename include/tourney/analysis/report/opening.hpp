@@ -69,16 +69,33 @@ inline std::string leading_arm(findings const& found) {
                            [&](auto const& a, auto const& b) { return score(a) < score(b); });
 }
 
+inline std::vector<std::string> never_treated_arms(findings const& found) {
+  std::vector<std::string> names;
+  for (auto const& arm : found.arms) {
+    if (arm.never_treated()) names.push_back(arm.arm);
+  }
+  return names;
+}
+
 inline markup card(char const* question, markup const& answer) {
   return answer.empty() ? markup() : fill("<article><h2>{}</h2>\n{}</article>\n", question, answer);
 }
 
 inline markup retrieval_answer(findings const& found, analysis::retrieval_effect const& effect) {
+  if (found.arm(effect.arm).never_treated()) {
+    return fill("<p><b>Untested.</b> Retrieval reached none of the runs of {} that count.</p>\n",
+                arm_name(effect.arm));
+  }
   markup answer;
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
     auto const& pair = found.latency()[at];
     if (!pair.by_workload.ratio ||
         std::minmax(pair.numerator, pair.denominator) != std::minmax(effect.arm, effect.control)) {
+      continue;
+    }
+    if (!effect.is_isolated()) {
+      answer += fill("<b>Not isolated.</b> {} The two may differ in more than retrieval.",
+                     latency_sentence(pair, corrected_p_name(found)));
       continue;
     }
     answer += fill("<b>{}</b> {}",
@@ -93,7 +110,7 @@ inline markup retrieval_answer(findings const& found, analysis::retrieval_effect
                      time.by_workload.clear() ? "" : ", which may be noise");
     }
     auto const tokens = [&](std::string const& arm) {
-      auto const& totals = found.arms[analysis::index_of(found.grid.arms(), arm)];
+      auto const& totals = found.arm(arm);
       return totals.tokens() > 0.0 ? analysis::ratio_of(totals.tokens(), totals.runs) : number();
     };
     if (auto const ratio = analysis::ratio_of(tokens(pair.numerator), tokens(pair.denominator))) {
@@ -123,12 +140,36 @@ inline markup generality_answer(findings const& found) {
   }
   if (clear == 0) return {};
   auto const families = found.grid.families().size();
+  if (families < 2) {
+    return fill(
+        "<p><b>Untested.</b> Shapes of one kernel are not independent, so a claim about "
+        "kernels in general needs several kernels, and this data names {}.</p>\n",
+        families == 0 ? "none" : "one");
+  }
   return fill(
       "<p>Shapes of one kernel are not independent, so a claim about kernels in general rests on "
-      "families, of which there {}. Of {} in latency beyond noise, <b>{}</b> at that "
+      "families, of which there are {}. Of {} in latency beyond noise, <b>{}</b> at that "
       "level{}.</p>\n",
-      (families == 1 ? "is " : "are ") + std::to_string(families), plural(clear, "difference"),
+      families, plural(clear, "difference"),
       general == 0 ? "none holds" : plural(general, "holds", "hold"), survivors);
+}
+
+/// Why the headline names another arm than the one that the table of arms has lowest, if it does.
+inline markup fastest_in_table(findings const& found, std::string const& leader) {
+  summary const* lowest = &found.arm(leader);
+  for (auto const& arm : found.arms) {
+    if (arm.latency_ms && arm.latency_ms < lowest->latency_ms) lowest = &arm;
+  }
+  if (lowest->arm == leader) return {};
+  return fill(
+      "<p>{} has the lowest mean in the table of arms, but {} wins as many comparisons or more "
+      "beyond "
+      "noise. The table averages each arm’s own medians{}, without a test; a comparison pairs two "
+      "arms’ runs by workload and seed.</p>",
+      arm_name(lowest->arm), arm_name(leader),
+      lowest->valid_workloads == found.arm(leader).valid_workloads
+          ? ""
+          : ", here over different workloads");
 }
 
 inline markup opening(findings const& found) {
@@ -151,14 +192,29 @@ inline markup opening(findings const& found) {
   } else if (!sentences.empty()) {
     headline = fill("No winner: this study cannot tell the arms’ kernels apart");
   }
+  markup lead = beaten.empty() ? markup() : fastest_in_table(found, leader);
+  if (auto const untreated = never_treated_arms(found); !untreated.empty()) {
+    if (found.arms.size() > 2) lead = fill("<p>{}.</p>{}", headline, lead);
+    headline = fill("{} {} never treated: retrieval found nothing, so its worth is untested",
+                    arm_names(untreated), untreated.size() == 1 ? "was" : "were");
+  }
   markup retrieval;
   for (auto const& effect : found.retrieval) retrieval += retrieval_answer(found, effect);
   markup notes;
   for (auto const& note : found.notes) notes += fill("<li>{}</li>\n", note);
   return fill(
-      R"(<header><p class="brand">tourney report</p><h1>{}</h1><p class="source">{}</p>)"
+      R"(<header><p class="brand">tourney report</p><h1>{}</h1>{}<p class="source">An )"
+      "<b>arm</b> is a strategy that searches for a kernel’s fastest settings. A <b>workload</b> "
+      "is "
+      "one kernel on one shape, a <b>family</b> is all workloads of one kernel, and a <b>run</b> "
+      "is "
+      R"(one arm tuning one workload once.{}</p><p class="source">{}</p>)"
       R"(<div class="cards"><div>{}</div><div>{}{}</div></div><ul class="notes">{}</ul></header>)",
-      headline, provenance(found), card("How do the kernels compare?", sentences),
+      headline, lead,
+      found.retrieval.empty() ? markup()
+                              : fill(" <b>Retrieval</b> looks up past results of similar "
+                                     "workloads, and a run is <b>treated</b> if it finds any."),
+      provenance(found), card("How do the kernels compare?", sentences),
       card("Is retrieval worth having?", retrieval),
       card("Does it hold for kernels in general?", generality_answer(found)), notes);
 }

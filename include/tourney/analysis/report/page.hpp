@@ -37,6 +37,9 @@ section { display: grid; grid-template-columns: 240px minmax(0, 1fr); gap: 12px 
   padding-block: 40px; border-top: 1px solid #dfe3e8 }
 .about p, footer { font-size: 14px }
 .exhibits { display: flex; flex-wrap: wrap; gap: 32px 56px; align-items: start; min-width: 0 }
+dl { flex: 1 1 100%; margin: 0; font-size: 14px }
+dt { font-weight: 550 }
+dd { margin: 0 0 8px; color: #5a6573 }
 figure, .table { margin: 0; max-width: 100%; overflow-x: auto }
 figure { flex: 1 1 var(--width); max-width: min(100%, 1.3 * var(--width)) }
 figure > svg { display: block; width: 100%; min-width: calc(.74 * var(--width)); height: auto }

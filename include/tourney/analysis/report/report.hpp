@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "tourney/analysis/report/arm_glossary.hpp"
 #include "tourney/analysis/report/contrast_sections.hpp"
 #include "tourney/analysis/report/effort_plots.hpp"
 #include "tourney/analysis/report/opening.hpp"
@@ -14,15 +15,18 @@ inline markup wait_paragraph(findings const& found) {
 }
 
 inline void add_arms(page& report, findings const& found) {
-  report.section("The arms",
-                 fill("<p>Geometric means of each workload’s median. Regret is how much slower a "
-                      "kernel is than {}.</p>{}",
-                      yardstick(found), wait_paragraph(found)),
-                 html_table(arms_table(found)));
+  report.section(
+      "The arms",
+      fill("<p>Geometric means of each workload’s median. <b>Latency</b> is the time of the "
+           "kernel that a run chose, and <b>regret</b> is how much slower that is than {}. "
+           "<b>Readiness</b> is how long the run took to choose. Each config that it "
+           "proposes, which is a setting of all the kernel’s knobs, costs an <b>attempt</b>.</p>{}",
+           yardstick(found), wait_paragraph(found)),
+      html_table(arms_table(found)) + arm_glossary(found));
 }
 
 inline void add_effort(page& report, findings const& found) {
-  text_table table{{"longer search", "than", "faster on", "launches to pay off"}};
+  text_table table{{"longer search", "than", "wins", "launches to pay off"}};
   for (auto const& payoff : found.payoffs) {
     if (!payoff.clear || !payoff.launches) continue;
     table.push_back({payoff.longer, payoff.shorter,

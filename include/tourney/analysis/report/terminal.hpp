@@ -59,7 +59,9 @@ inline std::string verdict_of(stats::effect const& found) {
 }
 
 inline std::string terminal_summary(findings const& found) {
-  std::string text = wrapped(provenance(found)) + '\n' + aligned(arms_table(found));
+  std::string text;
+  for (auto const& notice : untreated_notices(found)) text += wrapped(notice) + '\n';
+  text += wrapped(provenance(found)) + '\n' + aligned(arms_table(found));
   text += wrapped(
       fmt::format("Geometric means over workloads. Regret is against {}.", yardstick(found)));
   if (lacks_llm_wait(found)) text += wrapped(wait_footnote);
@@ -70,7 +72,7 @@ inline std::string terminal_summary(findings const& found) {
       auto const& effect = pair.by_workload;
       table.push_back({pair_name(pair), ratio_text(effect.ratio), interval_text(effect),
                        p_text(effect.corrected_p), p_text(pair.by_family.corrected_p),
-                       verdict_of(effect)});
+                       found.lacks_treatment(pair) ? "untreated" : verdict_of(effect)});
     }
     text += '\n' + aligned(without_blank_columns(table));
   }

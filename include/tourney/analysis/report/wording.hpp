@@ -125,14 +125,28 @@ inline std::string provenance(findings const& found) {
   bool const asked = std::any_of(found.arms.begin(), found.arms.end(), [](summary const& arm) {
     return arm.runs > 0 && arm.requests != 0.0;
   });
+  auto const families = grid.families().size();
   return fmt::format(
-      "{} of {} on {} in {}.\nData: {}. GPU: {}. Model: {}.", plural(grid.rows().size(), "run"),
+      "{} of {} on {}{}.\nData: {}. GPU: {}. Model: {}.", plural(grid.rows().size(), "run"),
       plural(grid.arms().size(), "arm"), plural(grid.workloads().size(), "workload"),
-      plural(grid.families().size(), "family", "families"),
+      families == 0 ? "" : " in " + plural(families, "family", "families"),
       mode.empty() ? "not stated whether live or replayed" : mode, gpu.empty() ? "not stated" : gpu,
       !model.empty() ? model
       : asked        ? "not stated"
                      : "none");
+}
+
+/// What a reader must know before any figure; empty if retrieval reached every arm that uses it.
+inline std::vector<std::string> untreated_notices(findings const& found) {
+  std::vector<std::string> notices;
+  for (auto const& arm : found.arms) {
+    if (!arm.never_treated()) continue;
+    notices.push_back(fmt::format(
+        "{} was never treated: retrieval found nothing in {} of {}. Its results say nothing about "
+        "retrieval. `tourney corpus query` shows why a lookup misses.",
+        clipped(arm.arm, 60), arm.correct, plural(arm.correct, "counted run")));
+  }
+  return notices;
 }
 
 /// Drops the columns in which nothing is known.
