@@ -110,6 +110,21 @@ TEST_SUITE("analysis") {
     CHECK(read_file(folder / "per_run.csv") == read_file(sample));
   }
 
+  TEST_CASE("an analysis replaces an earlier one, and no file of the user's") {
+    testing::temporary_folder const folder;
+    analyze_path(sample, folder / "ours");
+    analyze_path(sample, folder / "ours");
+    for (auto const& entry : fs::recursive_directory_iterator(folder / "ours")) {
+      if (entry.is_directory()) continue;
+      testing::temporary_folder const theirs;
+      auto const path = theirs.path() / entry.path().lexically_relative(folder / "ours");
+      publish(path, "the user's own", durability::cached);
+      CHECK_MENTIONS(testing::error_of([&] { analyze_path(sample, theirs.path()); }),
+                     path.string() + " exists and is not");
+      CHECK(read_file(path) == "the user's own");
+    }
+  }
+
   TEST_CASE("times that are not positive are tabulated, and enter no ratio") {
     analysed const found(replaced(replaced(read_file(sample), "0.25,4", "0,4"), "0.5,4", "0.5,-4"));
     CHECK(found.figure("reliability.csv", 1, "untimed") == 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tourney/analysis/analyze.hpp"
+#include "tourney/analysis/destination.hpp"
 #include "tourney/analysis/report/report.hpp"
 #include "tourney/analysis/report/terminal.hpp"
 #include "tourney/analysis/sources.hpp"
@@ -56,6 +57,7 @@ TOURNEY_ENTRY std::string analyze_path(fs::path const& path, fs::path const& out
                                        analysis_options const& options) {
   using namespace analysis;
   auto const file = per_run_file_of(path, out);
+  require_own_analysis(out);
   if (file.empty()) return analyze_campaign(path, out, options).summary;
   run_rows study = read_table(file);
   std::error_code absent;
