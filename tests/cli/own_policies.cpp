@@ -2,7 +2,7 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/scripted_program.hpp"
-#include "tourney/records/campaign_folder.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/records/landscape_file.hpp"
 
 #include <fmt/format.h>

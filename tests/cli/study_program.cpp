@@ -8,7 +8,7 @@
 
 #include "helpers/scripted_program.hpp"
 #include "helpers/toy_replies.hpp"
-#include "tourney/records/campaign_folder.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/records/landscape_file.hpp"
 #include "tourney/support/json.hpp"
 

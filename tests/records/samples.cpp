@@ -4,7 +4,7 @@
 #include "helpers/scripted_program.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/measure/variant_sources.hpp"
-#include "tourney/records/campaign_folder.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/records/tuning_store.hpp"
 
 namespace {

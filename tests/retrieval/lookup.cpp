@@ -7,7 +7,7 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
-#include "tourney/records/histories.hpp"
+#include "tourney/records/ledger_reader.hpp"
 #include "tourney/retrieval/builder.hpp"
 #include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/nearest.hpp"
@@ -259,16 +259,16 @@ TEST_SUITE("retrieval") {
       record.selected_config = text(winner);
       return record;
     };
-    study_results campaign;
-    campaign.workloads = {bowl().workload, bowl(8).workload};
-    for (auto& subject : campaign.workloads) subject.space = {};
-    campaign.runs = {run_of({{1, 4}, {2, 1}, {4, 2}}, 2), run_of({{1, 5}, {4, 0}, {32, 1}}, 32),
+    std::vector runs{run_of({{1, 4}, {2, 1}, {4, 2}}, 2), run_of({{1, 5}, {4, 0}, {32, 1}}, 32),
                      run_of({{1, 90}, {2, 1}}, 2)};
-    campaign.runs[0].correct = campaign.runs[2].correct = true;
-    campaign.runs[0].selected_us = 6;
-    campaign.runs[2].selected_us = 8;
+    runs[0].correct = runs[2].correct = true;
+    runs[0].selected_us = 6;
+    runs[2].selected_us = 8;
+    ledger_reader reader;
+    for (auto const& record : runs) reader.add(record);
 
-    corpus_contents const contents = contents_of({bowl()}, histories_of(campaign, "later"));
+    corpus_contents const contents =
+        contents_of({bowl()}, {std::move(reader).finish(bowl().workload, "later")});
     CHECK(contents.kernels.size() == 1);
     REQUIRE(contents.workloads.size() == 1);
     auto const& results = contents.workloads[0].results;

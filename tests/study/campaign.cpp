@@ -6,11 +6,11 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/errors.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "tourney/arms/random.hpp"
 #include "tourney/arms/then.hpp"
 #include "tourney/measure/sweep.hpp"
-#include "tourney/records/campaign_folder.hpp"
 #include "tourney/records/shards.hpp"
 #include "tourney/study/latin_square.hpp"
 #include "tourney/support/json.hpp"
@@ -20,6 +20,7 @@ namespace {
 using namespace tourney;
 using namespace tourney::detail;
 using testing::error_of;
+using testing::load_campaign;
 
 /// Replays a bowl, counts its calls, and lets a test change its answers.
 struct watched_evaluator final : evaluator {

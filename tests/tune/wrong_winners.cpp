@@ -1,7 +1,7 @@
 // Flaws that one check does not show, acted out by the scripted device in its fastest configs.
 
 #include "helpers/scripted_program.hpp"
-#include "tourney/records/campaign_folder.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/records/landscape_file.hpp"
 
 namespace {

@@ -3,18 +3,12 @@
 // Slow to compile: include it from .ipp files only.
 
 #include <functional>
-#include <vector>
 
 #include "tourney/records/history.hpp"
-#include "tourney/records/run_record.hpp"
 #include "tourney/records/tuning_record.hpp"
 #include "tourney/support/files.hpp"
 
 namespace tourney::detail {
-
-/// One for each workload that the campaign tried a config of.
-TOURNEY_ENTRY std::vector<history> histories_of(study_results const& campaign,
-                                                std::string const& origin);
 
 TOURNEY_ENTRY history history_of(tuning_record const& tuning, std::string const& origin);
 
