@@ -39,20 +39,33 @@ function(_tourney_compile_engine)
     target_compile_options(tourney_engine PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   endif()
 
-  # One source for each folder's .ipp files: few enough to parse JSON's header only a few times, and
-  # enough to use every core.
+  # Half of a source's time goes to the JSON and fmt code that all of them share. So the folders are
+  # dealt into no more sources than can be compiled at once, and into four at least, to bound memory.
+  include(ProcessorCount)
+  ProcessorCount(count)
+  if(count LESS 4)
+    set(count 4)
+  endif()
   file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*
        ${TOURNEY_INCLUDE_DIR}/tourney/*/*)
+  set(sources "")
   foreach(folder IN LISTS folders)
     file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${TOURNEY_INCLUDE_DIR}
          ${TOURNEY_INCLUDE_DIR}/tourney/${folder}/*.ipp)
     if(parts)
       list(TRANSFORM parts REPLACE "(.+)" "#include <\\1>\n")
       list(JOIN parts "" text)
-      set(source ${CMAKE_CURRENT_BINARY_DIR}/tourney_engine/${folder}.cpp)
-      file(CONFIGURE OUTPUT ${source} CONTENT "${text}")
-      target_sources(tourney_engine PRIVATE ${source})
+      list(LENGTH sources dealt)
+      math(EXPR share "${dealt} % ${count}")
+      string(APPEND text_${share} "${text}")
+      list(APPEND sources ${share})
     endif()
+  endforeach()
+  list(REMOVE_DUPLICATES sources)
+  foreach(share IN LISTS sources)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/tourney_engine/part_${share}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT "${text_${share}}")
+    target_sources(tourney_engine PRIVATE ${source})
   endforeach()
 endfunction()
 

@@ -21,7 +21,6 @@ struct activity {
   std::uint64_t end_ns = 0;
   kind is = kind::work;
   std::uint32_t stream = 0;
-  bool to_symbol = false;  ///< A copy into a __constant__ or __device__ variable.
 };
 
 /// The microseconds from first start to last end of the work after each flush. The engine's

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "tourney/measure/gpu/audit.cuh"
@@ -101,14 +103,30 @@ class cold_timer {
   /// From the first flush to the last end of what was collected.
   [[nodiscard]] double busy_seconds() const { return busy_seconds_; }
 
-  /// The GPU work that `work()` does.
+  struct footprint {
+    bool uses_gpu;
+    bool reaches_symbol;  ///< It copies to, or asks for the address of, a GPU variable.
+  };
+
+  /// What `work()` does. The record of a copy does not tell a variable from other memory, so this
+  /// goes by the calls.
   template <class Work>
-  std::vector<activity> watch(Work const& work) {
+  footprint watch(Work const& work) {
     trace(true);
     discard();
+    check_cupti(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_RUNTIME));
+    std::shared_ptr<void> const until_return(
+        nullptr, [](void*) { cuptiActivityDisable(CUPTI_ACTIVITY_KIND_RUNTIME); });
     work();
     check_cuda(cudaDeviceSynchronize(), "preparing the kernel");
-    return drain();
+    footprint seen{!drain().empty(), false};
+    std::lock_guard const hold(inbox().mutex);
+    for (auto const call : std::exchange(inbox().calls, {})) {
+      char const* name = "";
+      check_cupti(cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, call, &name));
+      seen.reaches_symbol |= std::strstr(name, "ToSymbol") || std::strstr(name, "SymbolAddress");
+    }
+    return seen;
   }
 
   /// Forgets the samples of a launch that failed halfway.
@@ -135,6 +153,7 @@ class cold_timer {
   struct mailbox {
     std::mutex mutex;  // CUPTI may deliver from a thread of its own.
     std::vector<activity> activities;
+    std::vector<CUpti_CallbackId> calls;
   };
   static mailbox& inbox() {
     static auto* const box = new mailbox;  // CUPTI may deliver during exit.
@@ -179,10 +198,9 @@ class cold_timer {
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
         note(*reinterpret_cast<CUpti_ActivityMemset4*>(record));
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-        auto const& copy = *reinterpret_cast<CUpti_ActivityMemcpy5*>(record);
-        note(copy);
-        inbox().activities.back().to_symbol =
-            copy.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC;
+        note(*reinterpret_cast<CUpti_ActivityMemcpy5*>(record));
+      } else if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
+        inbox().calls.push_back(reinterpret_cast<CUpti_ActivityAPI*>(record)->cbid);
       } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
         note(*reinterpret_cast<CUpti_ActivityMemcpyPtoP4*>(record));
       }

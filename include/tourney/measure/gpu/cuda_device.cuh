@@ -101,14 +101,11 @@ class cuda_device final : public device {
   }
 
   bool shares_state(slot at) override {
-    std::vector<activity> seen;
+    cold_timer::footprint seen{};
     candidates_[at].launch = nullptr;
     attributed([&] { seen = timer_->watch([&] { make_current(at); }); });
-    auto const to_symbol = [](activity const& one) { return one.to_symbol; };
     // Without a workspace, whatever it writes must be shared.
-    return candidates_[at].memory->regions().empty()
-               ? !seen.empty()
-               : std::any_of(seen.begin(), seen.end(), to_symbol);
+    return seen.reaches_symbol || (seen.uses_gpu && candidates_[at].memory->regions().empty());
   }
 
   bool is_shared(bool thorough) override {
