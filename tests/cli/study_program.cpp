@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "helpers/scripted_program.hpp"
-#include "helpers/toy_replies.hpp"
 #include "helpers/stored_campaign.hpp"
+#include "helpers/toy_replies.hpp"
 #include "tourney/records/landscape_file.hpp"
 #include "tourney/support/json.hpp"
 

@@ -42,7 +42,7 @@ configure() {
 refused() { ! configure "$@"; }
 said() { tr -s ' \n' ' ' <log | grep -qF -- "$1"; }
 commands() { grep -c -- "\"command\".*$1" built/compile_commands.json || true; }
-engine=tourney_engine/arms.cpp
+engine=tourney_engine/part_0.cpp
 
 httplib() {
   mkdir "$1"

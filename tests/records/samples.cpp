@@ -2,9 +2,9 @@
 
 #include "helpers/bowl.hpp"
 #include "helpers/scripted_program.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/measure/variant_sources.hpp"
-#include "helpers/stored_campaign.hpp"
 #include "tourney/records/tuning_store.hpp"
 
 namespace {

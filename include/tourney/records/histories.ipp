@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tourney/records/ledger_reader.hpp"
 #include "tourney/records/campaign_records.hpp"
 #include "tourney/records/histories.hpp"
 #include "tourney/records/landscape_file.hpp"
+#include "tourney/records/ledger_reader.hpp"
 #include "tourney/records/manifest.hpp"
 #include "tourney/records/tuning_store.hpp"
 
