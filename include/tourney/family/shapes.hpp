@@ -11,8 +11,8 @@ namespace tourney::detail {
 
 struct any_field {
   template <class Field>
-  constexpr operator Field()
-      const;  // NOLINT(google-explicit-constructor): it stands for any field.
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for any field.
+  constexpr operator Field() const;
 };
 
 template <class Struct, class... Fields>

@@ -30,7 +30,8 @@ enum class policy_kind { unknown, evaluator, statistics, embedder, arm };
 
 template <class Policy>
 constexpr policy_kind kind_of() {
-  if constexpr (std::is_same_v<Policy, gpu>) {
+  // The first cannot join the second: `gpu` is incomplete without CUDA.
+  if constexpr (std::is_same_v<Policy, gpu>) {  // NOLINT(bugprone-branch-clone)
     return policy_kind::evaluator;
   } else if constexpr (std::derived_from<Policy, evaluator> || requires { Policy::is_device; }) {
     return policy_kind::evaluator;

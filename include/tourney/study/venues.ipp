@@ -34,7 +34,7 @@ inline device_info connect_gpu(station& where, live_options const& options) {
                      .candidate_seconds = options.candidate_seconds,
                      .sanitize = options.sanitize});
   if (options.sanitize) require_sanitizer();
-  device_info const found = worker->info();
+  device_info found = worker->info();
   where.measurer = worker;
   where.tools = worker;
   where.timing = timing_policy;

@@ -78,7 +78,7 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     std::vector<long long> sides;
     for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
     std::string size = fmt::format("{{{}}}", fmt::join(sides, ", "));
-    if (kind.has_enum_in_shape) size = "::tourney::shape_from<tag>(" + size + ")";
+    if (kind.has_enum_in_shape) size = fmt::format("::tourney::shape_from<tag>({})", size);
     rows += fmt::format("      {{{}, {}, {}}},\n", size, variant, initializer(false));
   }
   std::string optional_members;
