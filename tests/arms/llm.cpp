@@ -114,7 +114,7 @@ struct jittery final : evaluator {
 
 TEST_SUITE("arms") {
   TEST_CASE("the two arms' prompts differ in the retrieved section alone") {
-    auto const prompt_of = [](auto arm) {
+    auto const prompt_of = [](auto const& arm) {
       testing::temporary_folder const folder;
       rehearsal campaign;
       campaign.enter<decltype(arm)>();
@@ -357,7 +357,7 @@ TEST_SUITE("arms") {
   TEST_CASE("recorded replies stand in for the provider") {
     testing::temporary_folder const folder;
     auto const path = folder / "replies.jsonl";
-    auto const readiness = [&](std::string const& lines, auto... arms) {
+    auto const readiness = [&](std::string const& lines, auto const&... arms) {
       publish(path, lines);
       return error_of([&] {
         rehearsal campaign({.replies = path});
@@ -595,6 +595,7 @@ TEST_SUITE("arms") {
   TEST_CASE("results never outgrow the room that the forecast gave them") {
     auto const subject = testing::bowl().workload;
     std::vector<attempt> results;
+    results.reserve(500);
     for (config id = 0; id < 500; ++id) results.push_back({id, {.us = 900.0 - id}, 0, ""});
     auto const room = room_for_results(subject.space, 26);
     auto const prompt = write_request(subject, {}, 15, results, room).prompt;

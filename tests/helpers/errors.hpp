@@ -24,7 +24,7 @@ std::string error_of(Action const& action) {
 /// Checks that `text` holds `part`, and shows the text if it does not.
 #define CHECK_MENTIONS(text, part)                     \
   do {                                                 \
-    std::string const shown_text = (text);             \
+    std::string const shown_text = std::string(text);  \
     INFO(shown_text);                                  \
     CHECK(shown_text.find(part) != std::string::npos); \
   } while (false)

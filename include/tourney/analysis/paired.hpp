@@ -83,7 +83,7 @@ statistics erase_statistics(paired<Test, Interval, Correction> /*policy*/) {
   return {erase_method<any_test, Test>([](logs all) { return Test{}.p_value(all); }),
           erase_method<any_interval, Interval>([](logs all) { return Interval{}.interval(all); }),
           erase_method<any_correction, Correction>(
-              [](std::vector<double> all) { return Correction{}.correct(all); })};
+              [](std::vector<double> all) { return Correction{}.correct(std::move(all)); })};
 }
 
 }  // namespace detail

@@ -37,6 +37,7 @@ inline json study_json(study_definition const& study) {
 
 inline void print_study(study_definition const& study) {
   std::vector<std::string> names;
+  names.reserve(study.arms.size());
   for (auto const& entry : study.arms) names.push_back(entry.name);
   fmt::print("Arms: {}\n", fmt::join(names, ", "));
   if (study.families.empty()) return;

@@ -48,7 +48,8 @@ inline int first_masked_octave(magnitudes_seen const& seen) {
     int const gap = used[at] - used[at - 1] - 1;
     if (gap < least_gap) continue;
     bool const many = below >= 8 && below >= 0.02 * all;
-    if (gap < gap_beyond_rounding && !(many && used[top] - used[at] < widest_band)) break;
+    bool const is_band = many && used[top] - used[at] < widest_band;
+    if (gap < gap_beyond_rounding && !is_band) break;
     first = used[at];
     top = at - 1;
   }

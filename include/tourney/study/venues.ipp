@@ -19,6 +19,7 @@ TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
 inline void require_objective(study_definition const& study, std::string const& objective) {
   if (study.units.contains(objective)) return;
   std::vector<std::string> names;
+  names.reserve(study.units.size());
   for (auto const& entry : study.units) names.push_back(entry.first);
   throw error(fmt::format("there is no objective {}; this study has {}", objective,
                           fmt::join(names, ", ")));

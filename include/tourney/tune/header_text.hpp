@@ -76,6 +76,7 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
       ++written;
     }
     std::vector<long long> sides;
+    sides.reserve(shape.subject.shape.size());
     for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
     std::string size = fmt::format("{{{}}}", fmt::join(sides, ", "));
     if (kind.has_enum_in_shape) size = fmt::format("::tourney::shape_from<tag>({})", size);

@@ -19,6 +19,7 @@ namespace tourney::detail {
 /// The family that `name` gives or, if it is empty, the study's only one.
 inline any_family const& family_of_list(study_definition const& study, std::string const& name) {
   std::vector<std::string> names;
+  names.reserve(study.families.size());
   for (auto const& kind : study.families) names.push_back(kind.name);
   bool const only_one = std::equal(names.begin() + 1, names.end(), names.begin());
   if (auto const* const kind = find_family(study, name.empty() && only_one ? names[0] : name)) {

@@ -22,7 +22,7 @@ inline constexpr char const* google_token_url = "https://oauth2.googleapis.com/t
 
 /// The file that the user names, or else gcloud's if it exists, or else an empty path.
 inline fs::path google_credentials_file(environment const& variables) {
-  auto const named = variables.first_of({"GOOGLE_APPLICATION_CREDENTIALS"});
+  auto named = variables.first_of({"GOOGLE_APPLICATION_CREDENTIALS"});
   if (!named.empty()) return named;
   fs::path folder = variables.first_of({"CLOUDSDK_CONFIG"});
   auto const home = variables.first_of({"HOME"});

@@ -70,6 +70,7 @@ TOURNEY_ENTRY std::size_t model_desk::write_prompts(fs::path const& path) const 
   require_own_output(path, "a file of prompts",
                      [&](std::string_view bytes) { return holds_only_prompts(bytes, path); });
   std::vector<question const*> order;
+  order.reserve(expected_.size());
   for (auto const& entry : expected_) order.push_back(&entry.second.asked);
   std::stable_sort(order.begin(), order.end(), [](question const* a, question const* b) {
     return std::tie(a->workload, a->repetition) < std::tie(b->workload, b->repetition);

@@ -34,6 +34,7 @@ inline std::vector<json> usable_values(search_space const& space) {
 
 inline std::string workload_section(workload const& subject) {
   std::vector<std::string> extents;
+  extents.reserve(subject.shape.size());
   for (auto const& side : subject.shape) {
     extents.push_back(fmt::format("{}={}", side.name, side.extent));
   }

@@ -77,10 +77,10 @@ class reply_book {
     replies_ = std::move(found.replies);
     first_damage_ = found.first_damage;
     turns_.clear();
-    for (auto const& reply : replies_) index(reply);
+    for (auto& reply : replies_) index(reply);
   }
 
-  entry const& index(entry const& reply) {
+  entry& index(entry& reply) {
     if (!reply.second.turn.empty()) turns_[{reply.second.turn, reply.first.settings}] = &reply;
     return reply;
   }
