@@ -92,6 +92,7 @@ TEST_SUITE("analysis") {
     auto const ratios = [](fs::path const& file) {
       auto const table = csv_table::read(file, {"geometric_mean_ratio"});
       std::vector<long long> billionths;
+      billionths.reserve(table.rows());
       for (std::size_t row = 0; row < table.rows(); ++row) {
         billionths.push_back(
             std::llround(1e9 * *table.number(row, *table.column("geometric_mean_ratio"))));

@@ -117,7 +117,7 @@ TEST_SUITE("arms") {
     auto const prompt_of = [](auto const& arm) {
       testing::temporary_folder const folder;
       rehearsal campaign;
-      campaign.enter<decltype(arm)>();
+      campaign.enter<std::remove_cvref_t<decltype(arm)>>();
       CHECK(campaign.desk->write_prompts(folder / "p.jsonl") == 1);
       return read_prompts(folder / "p.jsonl").at(0).request.prompt;
     };
@@ -361,7 +361,7 @@ TEST_SUITE("arms") {
       publish(path, lines);
       return error_of([&] {
         rehearsal campaign({.replies = path});
-        (campaign.enter<decltype(arms)>(2), ...);
+        (campaign.enter<std::remove_cvref_t<decltype(arms)>>(2), ...);
         campaign.desk->require_ready();
       });
     };
