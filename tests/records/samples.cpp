@@ -3,9 +3,11 @@
 #include "helpers/bowl.hpp"
 #include "helpers/scripted_program.hpp"
 #include "helpers/stored_campaign.hpp"
+#include "tourney/arms/llm/spending.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/measure/variant_sources.hpp"
 #include "tourney/records/tuning_store.hpp"
+#include "tourney/retrieval/known_keys.hpp"
 
 namespace {
 
@@ -70,6 +72,21 @@ TEST_SUITE("records") {
     CHECK(again.value == shelf[0].value);
     CHECK(again.leaders == shelf[0].leaders);
     CHECK(again.controls == shelf[0].controls);
+  }
+
+  TEST_CASE("a stored tuning of version 2 opens with its ledger") {
+    auto const tuning = read_shelf(sample("tuned-2")).at(0);
+    CHECK(tuning.value == 11);
+    CHECK(tuning.run.value().attempts.size() == 4);
+  }
+
+  TEST_CASE("stored receipts still vouch for their runs") {
+    CHECK(load_campaign(sample("campaign-with-receipts")).runs.size() == 1);
+  }
+
+  TEST_CASE("a stored unanswered request, and a remembered key, open") {
+    CHECK(request_format.load<request_record>(sample("unanswered.jsonl.sent")).tokens == 9000);
+    CHECK(known_key_format.load<known_key>(sample("corpus-key.json")).key.starts_with("7CA03947"));
   }
 }
 
