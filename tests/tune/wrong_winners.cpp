@@ -46,6 +46,13 @@ TEST_SUITE("tune") {
     }
   }
 
+  TEST_CASE_FIXTURE(flawed_toy, "a race neither wins nor stops a tuning, whenever it shows") {
+    for (int trial = 0; trial < 40; ++trial) {
+      fs::remove_all(store);
+      CHECK_MENTIONS(succeed(tuning("race")), "toy-300: 11.00 us");
+    }
+  }
+
   TEST_CASE_FIXTURE(flawed_toy, "another objective has the same checks") {
     CHECK_MENTIONS(succeed(tuning("second_stream", {"--objective", "sloth"})), "second_stream");
   }

@@ -43,7 +43,9 @@ function(_tourney_compile_engine)
   # dealt into no more sources than can be compiled at once, and into four at least, to bound memory.
   include(ProcessorCount)
   ProcessorCount(count)
-  if(count LESS 4)
+  if(TOURNEY_ENGINE_SOURCES)
+    set(count ${TOURNEY_ENGINE_SOURCES})
+  elseif(count LESS 4)
     set(count 4)
   endif()
   file(GLOB folders RELATIVE ${TOURNEY_INCLUDE_DIR}/tourney ${TOURNEY_INCLUDE_DIR}/tourney/*

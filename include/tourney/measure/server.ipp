@@ -35,9 +35,9 @@ class request_handler {
       write_tensors(gpu_.dump(candidate), request_.text);
       return {};
     }
+    if (verb == "shares") return gpu_.shares_state(candidate);
     auto const error = gpu_.check(candidate, poisons[0]);
     if (verb == "check") return encode(check_further(candidate, error));
-    if (verb == "shares") return gpu_.shares_state(candidate);
     if (verb == "prove") return encode(gpu_.prove_check(candidate));
     return encode(undisturbed(false, [&] {
       return is_time() ? sample_alone(gpu_, candidate, request_.best_us.value_or(HUGE_VAL))
