@@ -81,7 +81,9 @@ TEST_SUITE("gpu") {
   }
 
   TEST_CASE("on a GPU, other objectives restore what is updated in place, and refuse the same") {
-    CHECK_MENTIONS(tune_sly("1000t6", {"--objective", "many"}), "second stream");
+    for (int trial = 0; trial < 5; ++trial) {
+      CHECK_MENTIONS(tune_sly("1000t6", {"--objective", "many"}), "second stream");
+    }
     // A spin draws the same power however long it lasts, and the counter moves every 100 ms.
     double const brief = value_in(tune_sly("1000us3000", {"--objective", "energy"}));
     double const lasting = value_in(tune_sly("1000us150000", {"--objective", "energy"}));

@@ -109,6 +109,9 @@ class device {
   /// One sample for each turn, in microseconds, each from a cold L2.
   virtual std::vector<double> time(std::span<slot const> turns) = 0;
 
+  /// Throws if a launch leaves work on another stream, which only the timer can see.
+  virtual void check_streams(slot candidate) { time(std::vector(2, candidate)); }
+
   /// One sample of an objective other than time. Its last launch is checked.
   virtual double sample(std::string const& objective, slot /*candidate*/) {
     throw error("this device cannot measure " + objective);

@@ -70,15 +70,14 @@ class request_handler {
       }
     }
     if (request_.launches > 1) gpu_.check_order(candidate);
-    if (request_.inputs == input_set{})
-      gpu_.time(std::vector(2, candidate));  // It shows stray streams.
+    if (request_.inputs == input_set{}) gpu_.check_streams(candidate);
     return largest;
   }
 
   std::vector<measurement> sample_other(std::span<device::slot const> slots, std::size_t rounds) {
     for (std::size_t at = 0; at < slots.size(); ++at) {
       working_on(static_cast<int>(at));
-      gpu_.time(std::vector(2, slots[at]));  // Only the timer sees work on a stray stream.
+      gpu_.check_streams(slots[at]);
     }
     return sample_objective(gpu_, request_.objective, slots, rounds,
                             [&](std::size_t at) { working_on(static_cast<int>(at)); });

@@ -146,6 +146,15 @@ class cuda_device final : public device {
     return samples;
   }
 
+  /// Stray work shows only if it overlaps what follows. So the first launches warm the host up, and
+  /// the next are all queued before any starts.
+  void check_streams(slot at) override {
+    constexpr unsigned long long queueing_ns = 3'000'000;
+    time(std::vector(2, at));
+    between_samples::hold<<<1, 1, 0, stream_>>>(queueing_ns, nullptr);
+    time(std::vector(4, at));
+  }
+
   double sample(std::string const& name, slot at) override {
     objective const& wanted = objectives_.at(name);
     auto const restore = [&](cudaStream_t stream) { data_->restore_in_place(stream); };
