@@ -36,6 +36,12 @@ inline void add_objective_flag(CLI::App& command, live_options& options) {
       ->capture_default_str();
 }
 
+inline void add_in_flight_flag(CLI::App& command, int& in_flight) {
+  command
+      .add_option("--in-flight", in_flight, "How many proposals may wait for a compiler at once")
+      ->check(CLI::Range(1, 1024));
+}
+
 inline void add_live_flags(CLI::App& command, live_options& options) {
   add_workload_flag(command, options.workloads);
   add_limit_flag(command, options);

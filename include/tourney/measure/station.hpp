@@ -10,6 +10,7 @@
 #include "tourney/measure/device.hpp"
 #include "tourney/search/clock.hpp"
 #include "tourney/search/evaluator.hpp"
+#include "tourney/search/variant_queue.hpp"
 
 namespace tourney::detail {
 
@@ -62,6 +63,10 @@ struct station {
   std::string timing{};  ///< The policy, in words.
   std::string toolkit{};
   bool sanitized = false;
+  std::shared_ptr<variant_queue> compiler{};  ///< Null if every variant is ready.
+  int in_flight = 1;  ///< How many proposals a run may have waiting for their variants.
+  /// In a study, a run pays for a cached variant too, so that no arm gains from those before it.
+  bool charges_cached = true;
 
   [[nodiscard]] device_tools& device() const {
     if (!tools) throw error("this command needs the GPU evaluator; the study has its own");

@@ -26,6 +26,7 @@ struct live_options {
   bool preload = true;
   std::string objective = time_objective;
   bool sanitize = false;  ///< Winners must also pass compute-sanitizer.
+  int in_flight = 0;      ///< 0 leaves it to the station: one, unless it compiles on demand.
 };
 
 /// The study's evaluator, found to work, with each chosen workload that it can run. There is at

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "tourney/search/space_model.hpp"
+#include "tourney/support/random.hpp"
+
+namespace tourney::detail {
+
+inline int steps_between(std::span<level const> a, std::span<level const> b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus{},
+                               [](int from, int to) { return std::abs(from - to); });
+}
+
+/// Finds the valid points of a space from its rules alone. Where they are rare it changes one knob
+/// at a time, never to break a rule that held, so six rules that each pass one point in ten cost
+/// about sixty tries and not a million. Effort is counted in points tried, so a seed repeats it.
+class space_walker {
+ public:
+  /// Only the knobs that `may_move` accepts ever change.
+  template <class Filter>
+  space_walker(std::span<knob_info const> knobs, space_model const& model, random_stream& random,
+               Filter const& may_move)
+      : knobs_(knobs), model_(model), random_(random) {
+    for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
+      if (knobs[knob].values.size() > 1 && may_move(knobs[knob])) movable_.push_back(knob);
+    }
+  }
+
+  space_walker(std::span<knob_info const> knobs, space_model const& model, random_stream& random)
+      : space_walker(knobs, model, random, [](knob_info const& /*knob*/) { return true; }) {}
+
+  [[nodiscard]] std::size_t effort() const { return effort_; }
+
+  /// A valid point, unless the effort reaches `limit` first. It is uniform where one point in a
+  /// hundred is valid, or more.
+  std::optional<point> draw(point levels, std::size_t limit) {
+    constexpr int plain_draws = 256;
+    for (int drawn = 0; drawn < plain_draws && plain_draws_work(); ++drawn) {
+      scatter(levels);
+      if (is_valid(levels)) {
+        ++plain_hits_;
+        return levels;
+      }
+      ++plain_misses_;
+    }
+    while (effort_ < limit && !movable_.empty()) {
+      scatter(levels);
+      if (climb(levels, limit)) return levels;
+    }
+    return std::nullopt;
+  }
+
+  /// Changes a valid point's knobs in turn, each to any value that keeps it valid.
+  void stir(point& levels, std::size_t moves) {
+    for (; moves > 0 && !movable_.empty(); --moves) move(levels, any_knob());
+  }
+
+  /// A valid point near `wanted`, if it can be repaired within the effort.
+  std::optional<point> repair(point const& wanted, std::size_t limit) {
+    constexpr int tries = 4;
+    if (is_valid(wanted)) return wanted;
+    std::optional<point> best;
+    for (int tried = 0; tried < tries && effort_ < limit; ++tried) {
+      point levels = wanted;
+      if (!climb(levels, limit, &wanted) && !climb(levels, limit)) continue;
+      approach(levels, wanted);
+      if (!best || steps_between(levels, wanted) < steps_between(*best, wanted)) best = levels;
+    }
+    if (!best && (best = draw(wanted, limit))) approach(*best, wanted);
+    return best;
+  }
+
+  /// Brings a valid point as near to `wanted` as changes of one knob can.
+  void approach(point& levels, point const& wanted) {
+    for (point before; before != levels;) {
+      before = levels;
+      for (auto const knob : movable_) {
+        if (levels[knob] != wanted[knob]) move(levels, knob, &wanted);
+      }
+    }
+  }
+
+  /// The share of all points that are valid: the product of each rule's share among the points
+  /// that meet the rules before it (subset simulation; Au and Beck, 2001). `valid` is one of them.
+  double valid_share(point const& valid) {
+    constexpr std::size_t chains = 256;
+    constexpr std::size_t effort_per_rule = 2'000'000;
+    constexpr double enough_hits = 2000;
+    std::vector<point> walkers(chains, valid);
+    for (auto& levels : walkers) scatter(levels);
+    double share = 1;
+    for (std::size_t held = 0; held < model_.rules() && !movable_.empty(); ++held) {
+      std::vector<point> passed;
+      double hits = 0;
+      std::size_t scans = 0;
+      std::size_t const start = effort_;
+      for (; hits < enough_hits && effort_ - start < effort_per_rule; ++scans) {
+        auto& levels = walkers[scans % walkers.size()];
+        auto const knob = any_knob();
+        level const first = scan(levels, knob);
+        double const passing = double(count_from(held + 1)) / double(count_from(held));
+        hits += passing;
+        if (passing > 0) passed.emplace_back(levels)[knob] = first + pick_from(held + 1);
+        levels[knob] = first + pick_from(held);
+      }
+      share *= hits > 0 ? hits / double(scans) : 1 / double(effort_ - start);
+      if (passed.empty()) passed.push_back(valid);
+      walkers = std::move(passed);
+    }
+    return share;
+  }
+
+ private:
+  bool is_valid(point const& levels) {
+    ++effort_;
+    return model_.rules_met(levels) == model_.rules();
+  }
+
+  /// A batch does not pay for them again and again in a space where they never succeed.
+  [[nodiscard]] bool plain_draws_work() const { return plain_misses_ < 512 * (plain_hits_ + 1); }
+
+  std::size_t any_knob() { return movable_[random_.below(movable_.size())]; }
+
+  void scatter(point& levels) {
+    for (auto const knob : movable_) {
+      levels[knob] = static_cast<level>(random_.below(knobs_[knob].values.size()));
+    }
+  }
+
+  /// Fills `met_` for the knob's values, or a stretch of them that holds the present one. Gives
+  /// the first's level.
+  level scan(point const& levels, std::size_t knob) {
+    constexpr std::size_t longest = 4096;
+    std::size_t const first = levels[knob] / longest * longest;
+    met_.resize(std::min(longest, knobs_[knob].values.size() - first));
+    model_.rules_met_along(levels, knob, static_cast<level>(first), met_);
+    effort_ += met_.size();
+    return static_cast<level>(first);
+  }
+
+  [[nodiscard]] std::size_t count_from(std::size_t least) const {
+    return std::count_if(met_.begin(), met_.end(), [&](std::size_t met) { return met >= least; });
+  }
+
+  /// Any of the scanned values that meet at least so many rules.
+  level pick_from(std::size_t least) {
+    std::size_t skipped = random_.below(count_from(least));
+    level at = 0;
+    while (met_[at] < least || skipped-- > 0) ++at;
+    return at;
+  }
+
+  /// Gives the knob one of the values that meet the most rules: any, or the nearest to `wanted`.
+  std::size_t move(point& levels, std::size_t knob, point const* wanted = nullptr) {
+    level const first = scan(levels, knob);
+    std::size_t const most = *std::max_element(met_.begin(), met_.end());
+    if (wanted == nullptr) {
+      levels[knob] = first + pick_from(most);
+      return most;
+    }
+    auto const gap = [&](std::size_t at) { return std::abs(int(at) - (*wanted)[knob]); };
+    bool holds = met_[levels[knob] - first] == most;
+    for (std::size_t at = first; at < first + met_.size(); ++at) {
+      if (met_[at - first] != most || (holds && gap(at) >= gap(levels[knob]))) continue;
+      levels[knob] = static_cast<level>(at);
+      holds = true;
+    }
+    return most;
+  }
+
+  /// Moves until all rules hold. Gives up once no further rule has been met for a while.
+  bool climb(point& levels, std::size_t limit, point const* wanted = nullptr) {
+    std::size_t const patience = (wanted != nullptr ? 4 : 32) * movable_.size();
+    std::size_t most = 0;
+    for (std::size_t idle = 0; idle < patience && effort_ < limit; ++idle) {
+      std::size_t const met = move(levels, any_knob(), wanted);
+      if (met == model_.rules()) return true;
+      if (met > std::exchange(most, met)) idle = 0;
+    }
+    return false;
+  }
+
+  std::span<knob_info const> knobs_;
+  space_model const& model_;
+  random_stream& random_;
+  std::vector<std::size_t> movable_;
+  std::vector<std::uint16_t> met_;
+  std::size_t effort_ = 0;
+  std::size_t plain_hits_ = 0;
+  std::size_t plain_misses_ = 0;
+};
+
+}  // namespace tourney::detail

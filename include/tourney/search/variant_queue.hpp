@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "tourney/search/workload.hpp"
+
+namespace tourney::detail {
+
+struct compile_report {
+  double seconds = 0;   ///< What compiling the variant took, whenever that was done.
+  bool cached = false;  ///< It was ready when it was asked for, so nobody waited those seconds.
+};
+
+/// Gets variants ready while the GPU measures others. Asking is only a head start:
+/// `evaluator::measure` waits for its own variant in any case, reports one that did not compile as
+/// `not_launched`, and leaves compiling out of `cost_seconds`.
+class variant_queue {
+ public:
+  /// Configs that share a variant share its ticket.
+  using ticket = std::uint64_t;
+
+  virtual ~variant_queue() = default;
+
+  virtual ticket request(workload const& subject, config id) = 0;
+
+  /// Empty until the variant has compiled, or failed to.
+  virtual std::optional<compile_report> poll(ticket asked) = 0;
+
+  /// Returns once one of them is ready, or after `seconds`.
+  virtual void wait(std::span<ticket const> asked, double seconds) = 0;
+
+  /// Every request ends with this. A variant that nobody wants any more is not compiled.
+  virtual void withdraw(ticket asked) = 0;
+};
+
+}  // namespace tourney::detail
