@@ -33,9 +33,13 @@ run_record random_record(random_stream& random) {
   record.readiness_seconds = figure();
   for (auto count = random.below(5); count > 0; --count) {
     auto const status = static_cast<outcome>(random.below(outcome_names.size()));
-    record.attempts.push_back({awkward_text(random), to_text({{"knob", awkward_text(random)}}),
-                               status, 1 / random.uniform(), random.uniform(),
-                               awkward_text(random)});
+    record.attempts.push_back({awkward_text(random),
+                               to_text({{"knob", awkward_text(random)}}),
+                               status,
+                               1 / random.uniform(),
+                               random.uniform(),
+                               awkward_text(random),
+                               {double(random.below(2)) * random.uniform()}});
   }
   return record;
 }

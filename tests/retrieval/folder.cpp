@@ -261,7 +261,7 @@ TEST_SUITE("retrieval") {
     record.workload = subject.id;
     record.arm = "random";
     record.repetition = 1;
-    record.attempts = {{"", R"({"a":2,"b":4,"c":8})", outcome::measured, 3.5, 0, ""}};
+    record.attempts = {{"", R"({"a":2,"b":4,"c":8})", outcome::measured, 3.5, 0, "", {}}};
     record_store(campaign).save(record, run_phase::finished);
     build(campaign / "");
     CHECK_MENTIONS(printed(list_corpus, options), "live campaign monday");

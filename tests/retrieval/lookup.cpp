@@ -252,10 +252,10 @@ TEST_SUITE("retrieval") {
       record.workload = "bowl-1024";
       for (auto const& [a, us] : times) {
         record.attempts.push_back(
-            {"", text(a), us > 0 ? outcome::measured : outcome::crashed, us, 0, ""});
+            {"", text(a), us > 0 ? outcome::measured : outcome::crashed, us, 0, "", {}});
       }
-      record.attempts.push_back({"", "", outcome::invalid, {}, 0, ""});
-      record.attempts.push_back({"", text(1), outcome::duplicate, {}, 0, ""});
+      record.attempts.push_back({"", "", outcome::invalid, {}, 0, "", {}});
+      record.attempts.push_back({"", text(1), outcome::duplicate, {}, 0, "", {}});
       record.selected_config = text(winner);
       return record;
     };

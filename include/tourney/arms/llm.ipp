@@ -4,10 +4,12 @@
 
 #include <future>
 #include <limits>
+#include <set>
 
 #include "tourney/arms/llm.hpp"
 #include "tourney/arms/llm/prompt.hpp"
 #include "tourney/arms/llm/proposals.hpp"
+#include "tourney/arms/ranked_trials.hpp"
 #include "tourney/support/digest.hpp"
 
 namespace tourney::detail {
@@ -20,15 +22,19 @@ inline int opening_size(llm_options const& options) { return 1 + options.random_
 
 /// A space that the opening uses up leaves a model nothing to choose, so none is asked.
 inline bool needs_model(search_space const& space, llm_options const& options) {
-  return space.size() > static_cast<std::size_t>(opening_size(options));
+  auto const opening = static_cast<std::size_t>(opening_size(options));
+  if (space.listed() || space.empty()) return !space.empty() && space.size() > opening;
+  random_stream random(0);
+  auto const drawn = space.draw(random, 16 * opening);
+  return std::set<point>(drawn.begin(), drawn.end()).size() > opening;
 }
 
 inline void measure_opening(run& current, llm_options const& options) {
   current.begin_stage("initial");
-  auto const usual = current.space().default_config();
-  for (int count = 0; count < opening_size(options) && !current.done(); ++count) {
-    current.evaluate(usual && !current.tried(*usual) ? *usual : current.draw_untried());
-  }
+  int const left_after = current.remaining() - opening_size(options);
+  current.propose_default();
+  while (current.remaining() > left_after && !current.done()) propose_at_random(current);
+  current.drain();
 }
 
 inline std::size_t room_in_later_rounds(search_space const& space, llm_options const& options) {
@@ -45,8 +51,9 @@ inline question question_for(llm_search const& arm, workload const& subject, ret
 /// The same in every sitting. A run starts in the stage that has its arm's name.
 inline std::string name_of_search(run& current, question const& first) {
   return short_digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", current.state().stage,
-                                  current.history().empty(), current.state().plan.seed,
-                                  first.repetition, first.provider, first.request.prompt));
+                                  current.history().empty() && current.pending() == 0,
+                                  current.state().plan.seed, first.repetition, first.provider,
+                                  first.request.prompt));
 }
 
 /// Counts so many requests, each with the tokens of `reply`. That is the best figure there is for a
@@ -97,11 +104,12 @@ inline std::optional<std::string> try_reply(run& current, model_reply const& rep
   for (auto const& entry : read.entries) {
     if (current.done()) break;
     if (auto const* id = std::get_if<config>(&entry)) {
-      current.evaluate(*id);
+      current.propose(*id);
     } else {
       current.reject(std::get<std::string>(entry));
     }
   }
+  current.drain();
   if (read.valid > 0) return std::nullopt;
   if (refused) return "it refused to answer";
   if (malformed) return "its provider could not hold the reply to the schema; try --no-schema";

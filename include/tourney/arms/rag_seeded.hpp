@@ -25,7 +25,7 @@ struct rag_seeded_lfbo {
   }
 
   void search(run& current) {
-    current.try_hints(retriever_.lookup(current.workload()), seeds_each);
+    current.propose_hints(retriever_.lookup(current.workload()), seeds_each);
     rest_.search(current);
   }
 

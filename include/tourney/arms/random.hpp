@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tourney/arms/arm.hpp"
+#include "tourney/arms/ranked_trials.hpp"
 
 namespace tourney {
 
@@ -9,7 +10,7 @@ struct random_search {
   static constexpr arm_traits traits{.name = "random"};
 
   static void search(run& current) {
-    while (!current.done()) current.evaluate(current.draw_untried());
+    while (!current.done()) detail::propose_at_random(current);
   }
 };
 

@@ -27,6 +27,11 @@ inline std::vector<trial> ranked_trials(run const& current) {
   return trials;
 }
 
+/// It does nothing if the space turns out to be used up, and the run is then done.
+inline void propose_at_random(run& current) {
+  if (auto const id = current.find_untried()) current.propose(*id);
+}
+
 inline std::size_t count_correct(std::span<trial const> trials) {
   return std::count_if(trials.begin(), trials.end(), [](trial one) { return one.us < HUGE_VAL; });
 }

@@ -52,6 +52,7 @@ struct then {
 
   void search(run& current) {
     first_.search(current);
+    current.drain();
     if (!current.done()) second_.search(current);
   }
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <memory>
 
 #include "tourney/cli/analyze.hpp"
@@ -43,13 +44,15 @@ void run_and_print(study_definition const& study, contest_flags const& given,
 inline void define_run(CLI::App& command, study_definition const& study) {
   auto const given = std::make_shared<contest_flags>(study);
   add_live_flags(command, given->live);
+  add_in_flight_flag(command, given->live.in_flight);
   command.add_option("--replay", given->replay, "Use this folder's landscapes in place of a GPU");
   add_contest_flags(command, *given);
   command.footer("Example: run --workloads 'softmax-*' --arms random,lfbo --out results/first");
   command.callback([&study, given] {
     run_and_print(study, *given, [&] {
       return given->replay.empty() ? live_venues(study, given->live)
-                                   : replayed_venues(study, given->live.workloads, given->replay);
+                                   : replayed_venues(study, given->live.workloads, given->replay,
+                                                     std::max(1, given->live.in_flight));
     });
   });
 }
@@ -59,13 +62,15 @@ inline void define_replay(CLI::App& command, study_definition const& study) {
   auto const paths = std::make_shared<std::vector<fs::path>>();
   command.add_option("files", *paths, "Landscapes, ours or other tuners', or folders of them")
       ->required();
+  add_in_flight_flag(command, given->live.in_flight);
   add_contest_flags(command, *given);
   command.get_option("--arms")->required(study.families.empty());
   command.footer(
       "Example: tourney replay gemm.cache.json.gz --arms random,auto --attempts 26 --out "
       "results/a");
   command.callback([&study, given, paths] {
-    run_and_print(study, *given, [&] { return replayed_venues(*paths); });
+    run_and_print(study, *given,
+                  [&] { return replayed_venues(*paths, std::max(1, given->live.in_flight)); });
   });
 }
 

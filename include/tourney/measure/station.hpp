@@ -78,6 +78,7 @@ struct station {
     std::map<std::string, std::string> all{variants->identity(subject)};
     if (time == timekeeping::live) all.insert({{"timing policy", timing}, {"toolkit", toolkit}});
     if (tools) all.emplace("check policy", check_policy);
+    if (in_flight > 1) all.emplace("in flight", std::to_string(in_flight));
     if (sanitized) all.emplace("sanitizer", "memcheck, racecheck");
     return all;
   }

@@ -2,6 +2,8 @@
 
 // Slow to compile: include it from .ipp files only.
 
+#include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -47,14 +49,23 @@ class recorded_variants final : public variant_source {
 
   landscape recorded;
   replay_evaluator answers{recorded};
+  replay_compiler compiler{recorded};
 
  private:
   std::string digest_;
 };
 
-inline station replay_station(landscape recorded) {
+/// With one in flight, and a variant to each config, there are no compilers to simulate.
+inline station replay_station(landscape recorded, int in_flight = 1) {
+  auto const& knobs = recorded.workload.space.knobs();
+  bool const shares_variants =
+      !std::all_of(knobs.begin(), knobs.end(), std::mem_fn(&knob_info::compiled));
+  bool const simulates = recorded.has_compile_times() && (in_flight > 1 || shares_variants);
   auto const source = std::make_shared<recorded_variants>(std::move(recorded));
-  return {std::shared_ptr<evaluator>(source, &source->answers), source};
+  station where{std::shared_ptr<evaluator>(source, &source->answers), source};
+  if (simulates) where.compiler = {source, &source->compiler};
+  where.in_flight = in_flight;
+  return where;
 }
 
 }  // namespace tourney::detail

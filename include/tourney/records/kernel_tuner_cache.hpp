@@ -52,6 +52,7 @@ inline listed_landscape read_cache(results_text const& file, std::string const& 
     result.cost_seconds =
         listed_cost(sum_of_keys(entry, {"compile_time", "verification_time", "framework_time"}),
                     sum_of_keys(entry, {"benchmark_time"}), samples);
+    result.compile_seconds = sum_of_keys(entry, {"compile_time"});
     listed.add(entry, std::move(result));
   });
   return {std::move(listed).finish(describe_cache(file.head(), id), 1e-3),

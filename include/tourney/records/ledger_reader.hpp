@@ -31,7 +31,7 @@ class ledger_reader {
   void add(run_record const& record) {
     for (auto const& line : record.attempts) add(line, false);
     auto const end = record.correct ? outcome::measured : outcome::wrong;
-    add({"", record.selected_config, end, record.selected_us, 0, ""}, true);
+    add({"", record.selected_config, end, record.selected_us, 0, "", {}}, true);
   }
 
   [[nodiscard]] bool empty() const { return seen_.empty(); }

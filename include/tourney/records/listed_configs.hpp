@@ -47,6 +47,8 @@ class listed_configs {
     bool has_costs = false;
     for (auto& result : results_) {
       result.cost_seconds *= seconds_per_unit;
+      result.compile_seconds =
+          std::min(result.compile_seconds * seconds_per_unit, result.cost_seconds);
       has_costs = has_costs || result.cost_seconds > 0;
     }
     return {std::move(subject), std::move(results_), has_costs};

@@ -63,13 +63,14 @@ inline json landscape_head(landscape const& recorded, config first) {
           {own_landscape_key, std::move(own)}};
 }
 
-/// Every part that T4 has, since its readers add them all up. Kernels are compiled ahead, a sweep
-/// does not search, and the check is not timed apart. Of the samples, only the median is kept.
+/// Every part that T4 has, since its readers add them all up. A sweep does not search, and the
+/// check is not timed apart. Of the samples, only the median is kept.
 inline json times_json(measurement const& result, long long cost_us) {
   double const launch = result.ok() ? result.us : 0;
-  return {{"compilation", 0},
+  auto const compile_us = std::llround(result.compile_seconds * 1e6);
+  return {{"compilation", compile_us},
           {"runtimes", result.ok() ? json::array({launch}) : json::array()},
-          {"framework", std::max(0LL, cost_us - std::llround(launch))},
+          {"framework", std::max(0LL, cost_us - compile_us - std::llround(launch))},
           {"search_algorithm", 0},
           {"validation", 0}};
 }
@@ -168,8 +169,10 @@ inline landscape read_own_landscape(results_text const& file) {
   file.for_each_entry([&](json const& entry) {
     append_levels(table, knobs, entry.at("configuration"));
     auto const cost_us = cost_us_of(entry, version);
-    recorded.results.emplace_back(read_own_result(entry)).cost_seconds =
-        std::max(0.0, cost_us.value_or(0)) / 1e6;
+    auto& result = recorded.results.emplace_back(read_own_result(entry));
+    result.cost_seconds = std::max(0.0, cost_us.value_or(0)) / 1e6;
+    result.compile_seconds = std::min(
+        result.cost_seconds, sum_of_keys(entry.value("times", json()), {"compilation"}) / 1e6);
     recorded.has_costs = recorded.has_costs && cost_us;
   });
   if (auto const first = static_cast<std::size_t>(described.first); first > 0) {

@@ -23,7 +23,8 @@ struct attempt_record {
     (tourney::outcome, outcome),
     (std::optional<double>, us),  // Empty unless it was measured.
     (double, at_seconds),
-    (sparse_text, message));
+    (sparse_text, message),
+    (sparse_number, compile_seconds));  // If it waited for a compiler, real or simulated.
 };
 
 /// All that is kept of one run.
@@ -52,9 +53,13 @@ struct run_record {
 
 inline attempt_record record_of(std::string stage, json_text chosen, measurement const& result,
                                 double at_seconds) {
-  return {std::move(stage), std::move(chosen),
-          result.status,    result.ok() ? std::optional(result.us) : std::nullopt,
-          at_seconds,       result.message};
+  return {std::move(stage),
+          std::move(chosen),
+          result.status,
+          result.ok() ? std::optional(result.us) : std::nullopt,
+          at_seconds,
+          result.message,
+          {}};
 }
 
 /// A campaign in memory.

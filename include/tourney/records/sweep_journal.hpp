@@ -35,9 +35,9 @@ class sweep_journal {
         json const stored = parse_json(log_.lines()[at], origin);
         auto const one = decoding(origin, [&] { return decode<line>(stored); });
         if (one.config >= subject.space.size()) throw error(origin + " names no config");
-        past.observations.push_back(
-            {one.config,
-             {one.outcome, one.us, one.samples, one.spread, one.cost_seconds, one.message}});
+        past.observations.push_back({one.config,
+                                     {one.outcome, one.us, one.samples, one.spread,
+                                      one.cost_seconds, one.message, one.compile_seconds.value}});
       } catch (error const& damage) {
         fmt::print(stderr, "{}\n  Its config is measured again.\n", damage.what());
       }
@@ -46,8 +46,8 @@ class sweep_journal {
   }
 
   void append(config id, measurement const& result) {
-    auto const& [status, us, samples, spread, cost, message] = result;
-    log_.append(to_text(encode(line{status, us, samples, spread, cost, message, id})),
+    auto const& [status, us, samples, spread, cost, message, compiling] = result;
+    log_.append(to_text(encode(line{status, us, samples, spread, cost, message, id, {compiling}})),
                 durability::cached);
   }
 
@@ -61,7 +61,7 @@ class sweep_journal {
   struct line {
     BOOST_HANA_DEFINE_STRUCT(line, (tourney::outcome, outcome), (double, us), (int, samples),
                              (double, spread), (double, cost_seconds), (std::string, message),
-                             (tourney::config, config));
+                             (tourney::config, config), (sparse_number, compile_seconds));
   };
 
   [[nodiscard]] std::string name() const { return path_.string(); }

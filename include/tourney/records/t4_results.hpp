@@ -60,6 +60,7 @@ class t4_entry_reader {
     auto result = failed ? *failed : timed(entry, samples);
     result.cost_seconds =
         listed_cost(t4_overhead(times), sum_of_keys(times, {"benchmark"}), samples);
+    result.compile_seconds = sum_of_keys(times, {"compilation", "compilation_time"});
     return result;
   }
 

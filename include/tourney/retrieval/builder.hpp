@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -28,14 +29,15 @@ class corpus_builder {
   void add(history const& past) {
     search_space const& space = past.subject.space;
     auto const verdicts = verdicts_of(past.observations);
-    std::vector<bool> judged(space.size());
-    for (auto const& verdict : verdicts) judged[verdict.id] = true;
+    std::unordered_set<config> judged;
+    for (auto const& verdict : verdicts) judged.insert(verdict.id);
 
     past_workload& entry = entry_for(past.subject, kernel_text_of(past.subject));
     std::erase_if(entry.results, [&](past_result const& old) {
       auto const same = translate_config(space, contents_.kernels[entry.kernel], old);
       auto const id = space.find(same.levels);
-      return id && judged[*id] && std::count(same.kept.begin(), same.kept.end(), false) == 0;
+      return id && judged.contains(*id) &&
+             std::count(same.kept.begin(), same.kept.end(), false) == 0;
     });
     auto const good = fastest_first(verdicts);
     for (auto const& one : std::span(good).first(std::min(good.size(), keep_))) {

@@ -80,7 +80,7 @@ inline std::vector<hint> hints_for(search_space const& space, past_kernel const&
                                    past_workload const& entry, std::size_t count) {
   constexpr std::size_t most_searches = 3;
   std::vector<hint> hints;
-  if (space.size() == 0) return hints;
+  if (space.empty()) return hints;
   for (std::size_t place = 0; place < entry.results.size() && hints.size() < count; ++place) {
     auto const wanted = translate_config(space, kernel, entry.results[place]);
     std::optional<config> const id =

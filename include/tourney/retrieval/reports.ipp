@@ -128,7 +128,7 @@ TOURNEY_ENTRY void explain_lookup(indexed_corpus const& past, corpus_question co
 
   std::vector<std::string> as_recorded;  // Without a space, a hint's id is a position here.
   auto const hints_of = [&](past_kernel const& kernel, past_workload const& entry) {
-    if (space.size() > 0) return hints_for(space, kernel, entry, indexed_corpus::hints_each);
+    if (!space.empty()) return hints_for(space, kernel, entry, indexed_corpus::hints_each);
     std::vector<hint> hints;
     history const known = history_of(kernel, entry);
     for (auto const& one : known.observations) {
@@ -149,7 +149,7 @@ TOURNEY_ENTRY void explain_lookup(indexed_corpus const& past, corpus_question co
                        or_unknown(near.gpu), near.similarity, near.shape_distance);
     for (auto const& best : near.hints) {
       out << fmt::format("{:10.2f} us  {}{}\n", best.us,
-                         space.size() > 0 ? space.describe(best.id) : as_recorded[best.id],
+                         space.empty() ? as_recorded[best.id] : space.describe(best.id),
                          best.mapped ? " (mapped)" : "");
     }
   }

@@ -29,6 +29,7 @@ struct measurement {
   double spread = 0;        ///< The samples' median absolute deviation, as a share of their median.
   double cost_seconds = 0;  ///< What it cost to obtain.
   std::string message{};    ///< Why it failed.
+  double compile_seconds = 0;  ///< The part of its cost that went to compiling.
 
   [[nodiscard]] bool ok() const { return status == outcome::measured; }
 };

@@ -40,11 +40,12 @@ struct bad_hint : error {
 inline void require_hints_in(search_space const& space, retrieval const& found) {
   for (auto const& near : found.neighbours) {
     for (auto const& one : near.hints) {
-      if (one.id < space.size()) continue;
-      throw bad_hint("the retriever's hint from " + near.id + " is config " +
-                     std::to_string(one.id) + ", but the space has only " +
-                     std::to_string(space.size()) +
-                     "; a hint is a config of the workload that asks");
+      if (space.contains(one.id)) continue;
+      throw bad_hint(
+          "the retriever's hint from " + near.id + " is config " + std::to_string(one.id) +
+          ", but the space has " +
+          (space.listed() ? "only " + std::to_string(space.size()) : "met no such config") +
+          "; a hint is a config of the workload that asks");
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/study/contest.hpp"
 #include "tourney/study/selection.hpp"
@@ -19,7 +20,8 @@ inline void require_within_limits(std::vector<venue> const& venues, std::size_t 
     auto const& space = place.subject.space;
     auto const most = std::min<std::size_t>(
         campaign::max_attempts, max_json_values / (space.knobs().size() + values_beside_knobs));
-    if (std::min<std::size_t>(options.limits.attempts, space.size()) <= most) continue;
+    if (std::cmp_less_equal(options.limits.attempts, most)) continue;
+    if (space.listed() && space.size() <= most) continue;
     throw error(fmt::format("a run's record holds up to {} attempts on {}; lower --attempts", most,
                             place.subject.id));
   }

@@ -6,13 +6,14 @@
 
 namespace tourney::detail {
 
-inline void record_ledger(run const& finished, run_record& record) {
+inline void record_ledger(run const& finished, bool has_compiler, run_record& record) {
   failure_tally failures;
   for (auto const& line : finished.history()) {
     failures.add(line.result);
     record.attempts.push_back(
         record_of(line.stage, line.id ? config_text(finished.space(), *line.id) : json_text(),
                   line.result, line.at_seconds));
+    if (has_compiler) record.attempts.back().compile_seconds = {line.result.compile_seconds};
   }
   if (record.status == "failed") return;
   if (auto const best = finished.best()) {
@@ -54,13 +55,19 @@ TOURNEY_ENTRY run_record drive(venue const& place, entrant const& player, budget
 
   // Shapes of a family often share a space. Without the id, they would share their draws too.
   std::uint64_t const stream = record.seed ^ player.salt ^ hash_name(place.subject.id);
-  run current(place.subject, *place.where.measurer, {limits, stream, repetition, place.where.time});
+  station const& where = place.where;
+  run current(place.subject, *where.measurer,
+              {limits,
+               stream,
+               repetition,
+               where.time,
+               {where.compiler.get(), where.in_flight, where.charges_cached}});
   current.begin_stage(player.name);
-  attempt([&] { player.search(current); });
+  if (attempt([&] { player.search(current); })) attempt([&] { current.drain(); });
 
   if (place.has_costs) record.readiness_seconds = current.state().clock.seconds();
   record.notes = current.state().notes;
-  record_ledger(current, record);
+  record_ledger(current, where.compiler != nullptr, record);
   return record;
 }
 

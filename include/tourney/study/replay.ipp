@@ -11,7 +11,8 @@
 
 namespace tourney::detail {
 
-TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths) {
+TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& paths,
+                                                 int in_flight) {
   std::vector<fs::path> files;
   for (auto const& path : paths) {
     for (auto& file : landscape_files(path)) files.push_back(std::move(file));
@@ -35,16 +36,20 @@ TOURNEY_ENTRY std::vector<venue> replayed_venues(std::vector<fs::path> const& pa
     }
     venues.push_back(
         {recorded.workload, {}, recorded.results[*recorded.optimum()].us, recorded.has_costs});
-    venues.back().where = replay_station(std::move(recorded));
+    venues.back().where = replay_station(std::move(recorded), in_flight);
+    if (in_flight > 1 && !venues.back().where.compiler) {
+      fmt::print(stderr, "Note: {} records no compile times, so no proposal waits there.\n",
+                 files[at].string());
+    }
   }
   return venues;
 }
 
 TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
                                                  std::vector<std::string> const& patterns,
-                                                 fs::path const& folder) {
+                                                 fs::path const& folder, int in_flight) {
   if (study.families.empty()) {
-    auto venues = replayed_venues({folder});
+    auto venues = replayed_venues({folder}, in_flight);
     std::erase_if(venues, [&](venue const& place) { return !selects(patterns, place.subject.id); });
     if (venues.empty()) throw error(folder.string() + " has no landscape that --workloads matches");
     return venues;
@@ -65,7 +70,7 @@ TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
     }
     files.push_back(*file);
   }
-  return replayed_venues(files);
+  return replayed_venues(files, in_flight);
 }
 
 }  // namespace tourney::detail

@@ -15,8 +15,9 @@ namespace tourney::detail {
 inline void strike(run_record& record, json_text const& chosen, measurement const& fault) {
   for (auto& line : record.attempts) {
     if (line.config == chosen && line.us) {
-      line = record_of(line.stage, chosen, failure(fault.status, "as a winner: " + fault.message),
-                       line.at_seconds);
+      line.outcome = fault.status;
+      line.us.reset();
+      line.message = "as a winner: " + fault.message;
     }
   }
 }

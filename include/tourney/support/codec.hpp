@@ -45,7 +45,11 @@ T decode(json const& stored) {
 }
 
 template <class T>
-inline constexpr bool may_be_absent = std::is_same_v<T, sparse_text>;
+inline constexpr bool is_sparse =
+    std::is_same_v<T, sparse_text> || std::is_same_v<T, sparse_number>;
+
+template <class T>
+inline constexpr bool may_be_absent = is_sparse<T>;
 template <class T>
 inline constexpr bool may_be_absent<std::optional<T>> = true;
 
@@ -82,7 +86,7 @@ struct codec<Record> {
  private:
   template <class Field>
   static void write_field(json& stored, char const* name, Field const& field) {
-    if constexpr (std::is_same_v<Field, sparse_text>) {
+    if constexpr (is_sparse<Field>) {
       if (field.empty()) return;
     }
     stored[name] = encode(field);
@@ -164,6 +168,12 @@ struct codec<sparse_text> {
   static void read(json const& stored, std::string& text) {
     if (!stored.is_null()) stored.get_to(text);
   }
+};
+
+template <>
+struct codec<sparse_number> {
+  static json write(sparse_number number) { return number.value; }
+  static void read(json const& stored, sparse_number& number) { stored.get_to(number.value); }
 };
 
 template <>

@@ -26,4 +26,10 @@ struct sparse_text : std::string {
   sparse_text(std::string text) : std::string(std::move(text)) {}
 };
 
+/// A number that is left out of a file while it is zero.
+struct sparse_number {
+  double value = 0;
+  [[nodiscard]] bool empty() const { return value == 0; }
+};
+
 }  // namespace tourney::detail

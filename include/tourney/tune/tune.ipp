@@ -117,14 +117,14 @@ class tuning_shelf {
       auto const found = entered_.past->lookup(current.workload(), 1, 1);
       settled = found.tier == 0 && current.evaluate(found.neighbours[0].hints[0].id).ok();
     }
-    current.try_default();
+    current.propose_default();
     if (settled) {
       current.state().notes.decision = "ExactReuse";
       return true;
     }
     for (auto const& near : earlier_.lookup(current.workload()).neighbours) {
       for (auto const& one : near.hints) {
-        if (current.remaining() > arm_attempts_ && !current.tried(one.id)) current.evaluate(one.id);
+        if (current.remaining() > arm_attempts_ && !current.tried(one.id)) current.propose(one.id);
       }
     }
     current.begin_stage(options_.arm);
