@@ -24,19 +24,28 @@ struct row_options {
   int read_ahead_kib = 0;
 };
 
+/// The numeric knobs of a row family, with few enough values to sweep.
+struct few_values {
+  template <auto Field>
+  using vectors = tourney::knob<Field, 1, 2, 4, 8, 16>;
+  using threads = tourney::knob<&row_options::threads, 64, 128, 256, 512, 1024>;
+  using resident_threads =
+      tourney::knob<&row_options::resident_threads, 512, 1024, no_thread_limit>;
+  using read_ahead_kib = tourney::knob<&row_options::read_ahead_kib, 0, 1024, 4096>;
+};
+
 /// The space of a row family: its own `parts`, and the knobs and rules that all share.
-template <class T, class Variant, class... Parts>
+template <class T, class Variant, class Values = few_values, class... Parts>
 constexpr auto row_space(Parts... parts) {
   using tourney::knob;
   using tourney::rule;
   return tourney::space{
-      knob<&Variant::vectors, 1, 2, 4, 8, 16>{
+      typename Values::template vectors<&Variant::vectors>{
           "16-byte loads that a thread holds in registers. A row gets as many threads as it then "
           "needs, up to a block or a cluster; what they cannot hold is read twice"},
       parts...,
-      knob<&row_options::threads, 64, 128, 256, 512, 1024>{
-          "most threads in a block; rows that need fewer share one"},
-      knob<&row_options::resident_threads, 512, 1024, no_thread_limit>{
+      typename Values::threads{"most threads in a block; rows that need fewer share one"},
+      typename Values::resident_threads{
           "most threads on an SM at once; fewer keep DRAM accesses closer to address order"},
       knob<&row_options::cluster, false, true>{
           "spread a row that one block cannot hold over a cluster of up to 8 blocks"},
@@ -44,7 +53,7 @@ constexpr auto row_space(Parts... parts) {
           "L2 eviction priority of the input"},
       knob<&row_options::store_eviction, eviction::normal, eviction::first>{
           "L2 eviction priority of the output"},
-      knob<&row_options::read_ahead_kib, 0, 1024, 4096>{
+      typename Values::read_ahead_kib{
           "how far ahead of its own input a block prefetches into L2; 0 for no prefetch"},
       rule{"rows <= 2^30 and cols <= 2^22",
            [](row_shape s) { return s.rows <= 1 << 30 && s.cols <= 1 << 22; }},
