@@ -65,6 +65,9 @@ add_test(NAME report.browser COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/analysis/b
                                      $<TARGET_FILE:tourney_tool>)
 set_tests_properties(report.browser PROPERTIES SKIP_RETURN_CODE 77)
 
+add_test(NAME rivals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rivals/run $<TARGET_FILE:tourney_tool>)
+set_tests_properties(rivals PROPERTIES SKIP_RETURN_CODE 77)
+
 add_subdirectory(package)
 add_subdirectory(rejected)
 if(TARGET head_to_head)

@@ -13,7 +13,9 @@ FNR == 1 {
   if (!($field["selected_latency_ms"] > 0)) refuse(column " found no correct config of " row)
   if (!(row in row_known)) { row_known[row]; rows[++row_count] = row }
   if (!(column in column_known)) { column_known[column]; columns[++column_count] = column }
-  log_sum[row, column] += log($field["selected_latency_ms"] / $field["optimum_ms"])
+  regret = log($field["selected_latency_ms"] / $field["optimum_ms"])
+  log_sum[row, column] += regret
+  square_sum[row, column] += regret * regret
   runs[row, column]++
 }
 
@@ -33,7 +35,20 @@ END {
   }
   printf "\n| Geometric mean |"
   for (c = 1; c <= column_count; c++) printf " %.3f |", exp(total[c] / row_count)
+  printf "\n| 95%% interval |"
+  for (c = 1; c <= column_count; c++) printf " %s |", interval(columns[c], total[c] / row_count)
   print ""
+}
+
+# For other seeds on the same landscapes, by the normal approximation.
+function interval(column, centre,    r, n, variance, reach) {
+  for (r = 1; r <= row_count; r++) {
+    n = runs[rows[r], column]
+    if (n < 2) return "-"
+    variance += (square_sum[rows[r], column] - log_sum[rows[r], column] ^ 2 / n) / (n - 1) / n
+  }
+  reach = variance > 0 ? 1.96 * sqrt(variance) / row_count : 0
+  return sprintf("%.3f to %.3f", exp(centre - reach), exp(centre + reach))
 }
 
 function refuse(why) {

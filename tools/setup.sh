@@ -67,6 +67,20 @@ conda_install() {
   echo "$*" >"$prefix/.packages"
 }
 
+pip_install() {
+  local prefix=$deps/$1
+  shift
+  [[ $(cat "$prefix/.packages" 2>/dev/null) == "$*" ]] && return
+  /usr/bin/python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+  say "Installing in $prefix, with pip: $*"
+  /usr/bin/python3 -m venv --clear "$prefix"
+  "$prefix/bin/pip" install -q --no-compile "$@" >&2 || fail 'cannot install them'
+  echo "$*" >"$prefix/.packages"
+}
+
+# The tuners of tools/rivals. The adapter of Kernel Tuner uses parts that change between releases.
+need_rivals() { pip_install rivals 'optuna==5.1.*' 'kernel_tuner==1.5.*'; }
+
 need_libraries() {
   local tools=()
   have "${CXX:-g++}" || tools+=(g++)

@@ -18,6 +18,8 @@ install(DIRECTORY tools/cmake/ DESTINATION ${config_dir}
 install(DIRECTORY include/tourney kernels TYPE INCLUDE)
 install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch
         DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)
+install(DIRECTORY tools/rivals DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
 if(TOURNEY_TOOL)
   set_target_properties(tourney_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tourney_tool)

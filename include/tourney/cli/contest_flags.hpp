@@ -41,7 +41,10 @@ inline void parse_shard(std::string const& text, sitting& part) {
 
 /// The flags that decide which prompts a campaign has.
 inline void add_entry_flags(CLI::App& command, contest_options& options) {
-  command.add_option("--arms", options.arms, "The arms, in order; ARM:LABEL enters one again")
+  command
+      .add_option("--arms", options.arms,
+                  "The arms, in order; ARM:LABEL enters one again, and [LABEL=]exec:COMMAND "
+                  "another program")
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_option("--repetitions", options.repetitions, "Runs of each arm on each workload")

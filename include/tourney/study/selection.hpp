@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tourney/analysis/limits.hpp"
+#include "tourney/arms/exec.hpp"
 #include "tourney/study/definition.hpp"
 #include "tourney/support/suggest.hpp"
 
@@ -74,8 +75,23 @@ inline std::vector<workload> select_workloads(study_definition const& study,
   return chosen;
 }
 
-/// All of the `known` arms if there are no names. "ARM:LABEL" enters an arm under another name,
-/// which salts its seed.
+inline any_arm known_arm(std::vector<any_arm> const& known, std::string const& name) {
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (auto const& entry : known) names.push_back(entry.name);
+  auto const at = std::find(names.begin(), names.end(), name);
+  if (at == names.end()) {
+    throw error(fmt::format("there is no arm {}.{} The arms are {}.", name, suggestion(name, names),
+                            fmt::join(names, ", ")));
+  }
+  if (std::count(at, names.end(), name) > 1) {
+    throw error(fmt::format("this program has two arms named {}; give yours another name", name));
+  }
+  return known[at - names.begin()];
+}
+
+/// All of the `known` arms if there are no names. "exec:COMMAND" is an arm in another process.
+/// "ARM:LABEL" and "LABEL=exec:COMMAND" enter an arm under another name, which salts its seed.
 inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
                                         std::vector<std::string> const& names) {
   if (names.empty()) {
@@ -83,30 +99,24 @@ inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
     return known;
   }
   analysis::require_few_arms(names.size());
-  std::vector<std::string> known_names;
-  known_names.reserve(known.size());
-  for (auto const& entry : known) known_names.push_back(entry.name);
   std::vector<any_arm> chosen;
   for (auto const& text : names) {
     std::size_t const colon = text.find(':');
-    std::string const name = text.substr(0, colon);
-    auto const at = std::find(known_names.begin(), known_names.end(), name);
-    if (at == known_names.end()) {
-      throw error(fmt::format("there is no arm {}.{} The arms are {}.", name,
-                              suggestion(name, known_names), fmt::join(known_names, ", ")));
-    }
-    if (std::count(at, known_names.end(), name) > 1) {
-      throw error(fmt::format("this program has two arms named {}; give yours another name", name));
-    }
-    any_arm entry = known[at - known_names.begin()];
-    if (colon != std::string::npos && colon + 1 < text.size()) {
-      entry.name = text.substr(colon + 1);
-      entry.salt = hash_name(entry.name);
+    std::string const head = text.substr(0, colon);
+    std::string const tail = colon == std::string::npos ? "" : text.substr(colon + 1);
+    bool const outside = colon != std::string::npos && (head == "exec" || head.ends_with("=exec"));
+    any_arm entry = outside ? exec_arm(tail) : known_arm(known, head);
+    std::string const label = !outside         ? tail
+                              : head == "exec" ? ""
+                                               : head.substr(0, head.rfind('='));
+    if (!label.empty()) {
+      entry.name = label;
+      entry.salt = hash_name(label);
     }
     auto const same = [&](any_arm const& other) { return other.name == entry.name; };
     if (std::any_of(chosen.begin(), chosen.end(), same)) {
-      throw error(fmt::format("the arm {} is named twice; give one a label, as in {}:again",
-                              entry.name, name));
+      throw error(fmt::format("the arm {} is named twice; give one a label, as in {}", entry.name,
+                              outside ? "again=exec:" + tail : head + ":again"));
     }
     chosen.push_back(std::move(entry));
   }
