@@ -77,8 +77,8 @@ TEST_SUITE("arms") {
       return std::vector<std::size_t>{0, 1, 2};
     });
     CHECK(found.size() == 5 * 5 * 5 - 1);
-    for (config const id : found) {
-      for (level const at : space.levels(id)) CHECK(std::abs(at - 5) <= 2);
+    for (auto const& levels : found) {
+      for (level const at : levels) CHECK(std::abs(at - 5) <= 2);
     }
   }
 

@@ -6,6 +6,7 @@
 #include "../../studies/examples/own_arm.hpp"
 #include "helpers/bowl.hpp"
 #include "helpers/replay.hpp"
+#include "helpers/vast_space.hpp"
 #include "tourney/arms/auto.hpp"
 #include "tourney/arms/lfbo.hpp"
 #include "tourney/arms/random.hpp"
@@ -81,6 +82,59 @@ TEST_SUITE("arms") {
       CHECK(played.distinct() == played.current.history().size());
       CHECK(played.configs() == again.configs());
     }
+  }
+
+  TEST_CASE_TEMPLATE("a search keeps its proposals in flight, and wastes none", Arm, random_search,
+                     lfbo<>, auto_search) {
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+      CAPTURE(seed);
+      auto recorded = seed == 0 ? testing::bowl() : ragged(seed);
+      for (auto& result : recorded.results) result.cost_seconds = result.compile_seconds = 1;
+      replay_evaluator answers(recorded);
+      replay_compiler compiler(recorded);
+      auto knobs = recorded.workload.space.knobs();
+      for (auto& knob : knobs) knob.compiled = true;
+      auto const* const rows = recorded.workload.space.levels(0).data();
+      recorded.workload.space = search_space(
+          knobs, {rows, rows + knobs.size() * recorded.results.size()}, point(knobs.size()));
+      run current(recorded.workload, answers,
+                  {.limits = {48}, .seed = seed, .compiling = {&compiler, 16}});
+      Arm{}.search(current);
+      current.drain();
+      std::size_t const expected = std::min<std::size_t>(48, recorded.results.size());
+      CHECK(current.history().size() == expected);
+      CHECK(ranked_trials(current).size() == expected);
+      CHECK(current.state().clock.seconds() == (expected + 15) / 16);
+    }
+  }
+
+  TEST_CASE_TEMPLATE(
+      "a search beats random draws among 10^15 points, and names only what it proposes", Arm,
+      lfbo<>, auto_search) {
+    auto const excess = [](auto strategy) {
+      auto const subject = testing::vast_space({65'535, 65'535, 4096, 64},
+                                               {[](auto at) { return at[0] % 32 == 0; },
+                                                [](auto at) { return (at[2] + at[3]) % 8 == 0; }});
+      testing::vast_bowl bowl;
+      run current(subject, bowl, {.limits = {200}});
+      strategy.search(current);
+      CHECK(ranked_trials(current).size() == 200);
+      CHECK(!subject.space.contains(201));
+      return current.best()->result.us - 10;
+    };
+    CHECK(excess(Arm{}) < excess(random_search{}) / 3);
+  }
+
+  TEST_CASE_TEMPLATE("a search ends where an unlisted space holds only a few configs", Arm, lfbo<>,
+                     auto_search) {
+    auto const subject = testing::vast_space(
+        {40, 40, 40}, {[](auto at) { return at[0] == 7; }, [](auto at) { return at[1] < 2; },
+                       [](auto at) { return at[2] % 10 == 0; }});
+    testing::vast_bowl bowl;
+    run current(subject, bowl, {});
+    Arm{}.search(current);
+    CHECK(current.history().size() == 8);
+    CHECK(ranked_trials(current).size() == 8);
   }
 
   TEST_CASE("auto does better on a bowl in 26 attempts than random draws in 80") {

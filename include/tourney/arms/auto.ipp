@@ -31,14 +31,14 @@ TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> f
     auto& near = found->neighbours;
     near.resize(std::min(near.size(), options.neighbours));
     for (auto& one : near) one.hints.resize(std::min(one.hints.size(), options.hints_each));
-    current.try_hints(*found, options.seeds_each);
+    current.propose_hints(*found, options.seeds_each);
     if (std::any_of(near.begin(), near.end(), [](auto const& one) { return !one.hints.empty(); })) {
       current.state().notes.decision = "RetrievalSeededSearch";  // Even if it measured none.
     }
     trends.push_back(precedent_trend(space, near, options.precedent));
   }
   current.begin_stage("auto_initial");
-  current.try_default();
+  current.propose_default();
   auto_engine(current, std::move(trends), options).search();
 }
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "tourney/arms/candidate_pool.hpp"
 #include "tourney/arms/gaussian_process.hpp"
 #include "tourney/arms/ranked_trials.hpp"
 
@@ -48,42 +49,6 @@ inline double expected_improvement(double lead, double deviation) {
   return lead * std::erfc(-z / std::numbers::sqrt2) / 2 + deviation * density;
 }
 
-/// Untried configs that wait for a score. None is offered twice.
-class candidate_pool {
- public:
-  explicit candidate_pool(run& current) : run_(current) {}
-
-  void add(config id) {
-    if (!run_.tried(id) && seen_.insert(id).second) waiting_.push_back(id);
-  }
-
-  /// The configs that differ from `centre` in one knob, by any amount. Of a knob with more than
-  /// `values_per_knob` values, the next ones and a sample.
-  void add_neighbours(config centre, std::size_t values_per_knob) {
-    auto const& space = run_.space();
-    auto const from = space.levels(centre);
-    std::vector<level> levels(from.begin(), from.end());
-    for (std::size_t knob = 0; knob < levels.size(); ++knob) {
-      std::size_t const count = space.knobs()[knob].values.size();
-      for (std::size_t turn = 0; turn < std::min(count - 1, values_per_knob); ++turn) {
-        std::size_t const step = turn == 0 ? count - 1 : turn;
-        bool const sampled = turn > 1 && count - 1 > values_per_knob;
-        levels[knob] =
-            static_cast<level>(sampled ? run_.random().below(count) : (from[knob] + step) % count);
-        if (auto const id = space.find(levels)) add(*id);
-      }
-      levels[knob] = from[knob];
-    }
-  }
-
-  std::vector<config> take() { return std::exchange(waiting_, {}); }
-
- private:
-  run& run_;
-  std::unordered_set<config> seen_;
-  std::vector<config> waiting_;
-};
-
 /// Bayesian optimisation whose cost per choice does not grow with the space: it scores a few
 /// hundred candidates, with a model of a bounded number of results.
 class auto_engine {
@@ -98,8 +63,9 @@ class auto_engine {
       auto const ranked = ranked_trials(run_);
       bool const informed = run_.best() && ranked.size() >= settings_.initial_configs;
       run_.begin_stage(informed ? "auto" : "auto_initial");
-      config const id = informed ? choose(remember(ranked)) : run_.draw_untried();
-      if (!run_.done()) run_.evaluate(id);
+      auto id = informed ? choose(remember(ranked)) : std::nullopt;
+      if (!id) id = run_.find_untried();
+      if (!run_.done()) run_.propose(*id);
     }
   }
 
@@ -117,39 +83,63 @@ class auto_engine {
     return ranked;
   }
 
-  config choose(std::span<trial const> ranked) {
+  /// Empty if it met no untried config.
+  std::optional<config> choose(std::span<trial const> ranked) {
     std::vector<config> ids;
     for (auto const& one : ranked) ids.push_back(one.id);
+    auto const known = points_of(ids);
     Eigen::VectorXf const scores = scores_of(ranked, settings_);
-    model_.fit(ids, scores, run_.random());
+    model_.fit(known, scores, run_.random());
+    float const to_beat = std::max(scores[0], believe_pending());
 
     candidate_pool pool(run_);
-    for (auto const& earlier : std::exchange(shortlist_, {})) pool.add(earlier.id);
+    for (auto const& earlier : std::exchange(shortlist_, {})) pool.add(earlier.levels);
     for (std::size_t at = 0; at < std::min(settings_.parents, count_correct(ranked)); ++at) {
-      pool.add_neighbours(ids[at], settings_.values_per_knob);
+      pool.add_neighbours(known[at], settings_.values_per_knob);
     }
-    for (std::size_t at = 0; at < settings_.random_candidates; ++at) pool.add(run_.draw_untried());
-    consider(pool.take(), scores[0]);
+    pool.add_random(settings_.random_candidates);
+    consider(pool.take(), to_beat);
     for (std::size_t at = 0; at < std::min(settings_.climbers, shortlist_.size()); ++at) {
-      pool.add_neighbours(shortlist_[at].id, settings_.values_per_knob);
+      pool.add_neighbours(shortlist_[at].levels, settings_.values_per_knob);
     }
-    consider(pool.take(), scores[0]);
-    return shortlist_.front().id;
+    consider(pool.take(), to_beat);
+    return shortlist_.empty() ? std::nullopt : run_.space().find(shortlist_.front().levels);
   }
 
-  void consider(std::vector<config> const& ids, float to_beat) {
-    if (ids.empty()) return;
-    auto const [mean, deviation] = model_.predict(ids);
+  /// Takes the latest pending configs to turn out as the model expects (the kriging believer of
+  /// Ginsbourger, Le Riche and Carraro, 2010), so that it looks elsewhere. Gives their best score.
+  float believe_pending() {
+    auto const pending = run_.pending_configs();
+    if (pending.empty()) return -HUGE_VALF;
+    return model_
+        .believe(
+            points_of(std::span(pending).last(std::min(pending.size(), settings_.remembered / 2))))
+        .maxCoeff();
+  }
+
+  [[nodiscard]] std::vector<point> points_of(std::span<config const> ids) const {
+    std::vector<point> points;
+    for (config const id : ids) {
+      auto const levels = run_.space().levels(id);
+      points.emplace_back(levels.begin(), levels.end());
+    }
+    return points;
+  }
+
+  void consider(std::vector<point> points, float to_beat) {
+    if (points.empty()) return;
+    auto const [mean, deviation] = model_.predict(points);
     for (Eigen::Index at = 0; at < mean.size(); ++at) {
-      shortlist_.push_back({ids[at], expected_improvement(mean[at] - to_beat, deviation[at])});
+      shortlist_.push_back(
+          {std::move(points[at]), expected_improvement(mean[at] - to_beat, deviation[at])});
     }
     std::stable_sort(shortlist_.begin(), shortlist_.end(),
-                     [](prospect a, prospect b) { return a.gain > b.gain; });
+                     [](prospect const& a, prospect const& b) { return a.gain > b.gain; });
     shortlist_.resize(std::min(shortlist_.size(), settings_.shortlist));
   }
 
   struct prospect {
-    config id = 0;
+    point levels;
     double gain = 0;
   };
 

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tourney/arms/surrogate.hpp"
@@ -74,6 +75,21 @@ class decision_tree {
     [[nodiscard]] bool splits() const { return threshold >= 0; }
   };
 
+  using level_weights = std::pair<level, class_weights>;
+
+  /// Only the levels that occur, in order, since a knob may have far more than there are examples.
+  static void weigh_levels(search_space const& space, std::span<example const> examples,
+                           std::size_t knob, std::vector<level_weights>& by_level) {
+    by_level.clear();
+    for (auto const& one : examples) {
+      level const at = space.levels(one.id)[knob];
+      auto place = std::partition_point(by_level.begin(), by_level.end(),
+                                        [&](auto const& known) { return known.first < at; });
+      if (place == by_level.end() || place->first != at) place = by_level.insert(place, {at, {}});
+      place->second.add(one);
+    }
+  }
+
   /// Knobs that are constant among the examples do not count towards those drawn.
   static node best_split(search_space const& space, std::span<example const> examples,
                          class_weights all, random_stream& random) {
@@ -83,14 +99,14 @@ class decision_tree {
     auto left_to_draw = static_cast<int>(std::sqrt(knobs.size()));
     node best;
     double least = std::numeric_limits<double>::infinity();
-    std::vector<class_weights> by_level;
+    std::vector<level_weights> by_level;
     for (std::size_t const knob : knobs) {
-      by_level.assign(space.knobs()[knob].values.size(), {});
-      for (auto const& one : examples) by_level[space.levels(one.id)[knob]].add(one);
+      weigh_levels(space, examples, knob, by_level);
       class_weights lower;
       int present = 0;
-      for (std::size_t at = 0, previous = 0; at < by_level.size(); ++at) {
-        auto const [good, bad] = by_level[at];
+      level previous = 0;
+      for (auto const& [at, weights] : by_level) {
+        auto const [good, bad] = weights;
         if (good + bad == 0) continue;
         class_weights const upper{all.good - lower.good, all.bad - lower.bad};
         if (double const loss = lower.log_loss() + upper.log_loss();

@@ -29,8 +29,7 @@ class gaussian_process {
 
   gaussian_process(search_space const& space, std::vector<score_trend> trends,
                    process_settings const& settings)
-      : space_(space),
-        settings_(settings),
+      : settings_(settings),
         features_(features_of(space, settings.weights)),
         trends_(std::move(trends)),
         noise_(settings.noise) {
@@ -38,8 +37,9 @@ class gaussian_process {
   }
 
   /// `scores` should have a mean of 0 and a variance of 1.
-  void fit(std::span<config const> ids, Eigen::VectorXf const& scores, random_stream& random) {
-    known_ = encode(ids);
+  void fit(std::span<point const> configs, Eigen::VectorXf const& scores, random_stream& random) {
+    configs_.assign(configs.begin(), configs.end());
+    known_ = encode(configs);
     residuals_ = scores - known_.expected;
     offset_ = residuals_.mean();
     residuals_.array() -= offset_;
@@ -49,8 +49,23 @@ class gaussian_process {
     for (int step = 0; step < settings_.sampler_steps; ++step) resample_one(distances, random);
   }
 
-  [[nodiscard]] prediction predict(std::span<config const> ids) const {
-    points const asked = encode(ids);
+  /// Until the next fit, these are known to score their predicted means, which it gives. No mean
+  /// changes, but the doubt near them shrinks.
+  Eigen::ArrayXf believe(std::span<point const> configs) {
+    Eigen::ArrayXf means = predict(configs).mean;
+    configs_.insert(configs_.end(), configs.begin(), configs.end());
+    known_ = encode(configs_);
+    residuals_.conservativeResize(known_.expected.size());
+    residuals_.tail(means.size()) = means - offset_ - known_.expected.tail(means.size()).array();
+    trend_covariance_ = trend_covariance(known_);
+    float const variance = posterior_.variance;
+    posterior_ = condition(distances_to_known(known_), noise_);
+    posterior_.variance = variance;
+    return means;
+  }
+
+  [[nodiscard]] prediction predict(std::span<point const> configs) const {
+    points const asked = encode(configs);
     Eigen::MatrixXf cross = correlation(distances_to_known(asked)) + trend_covariance(asked);
     posterior_.factor.matrixU().solveInPlace<Eigen::OnTheRight>(cross);
     Eigen::ArrayXf const unexplained =
@@ -74,12 +89,12 @@ class gaussian_process {
     float log_evidence = 0;
   };
 
-  [[nodiscard]] points encode(std::span<config const> ids) const {
-    auto const rows = std::ssize(ids);
+  [[nodiscard]] points encode(std::span<point const> configs) const {
+    auto const rows = std::ssize(configs);
     points made{Eigen::MatrixXf(rows, std::ssize(features_)),
                 Eigen::MatrixXf::Ones(rows, std::ssize(trends_) + 1), Eigen::VectorXf::Zero(rows)};
     for (Eigen::Index row = 0; row < rows; ++row) {
-      auto const levels = space_.levels(ids[row]);
+      auto const& levels = configs[row];
       for (Eigen::Index at = 0; at < std::ssize(features_); ++at) {
         made.coordinates(row, at) = features_[at].coordinates[levels[features_[at].knob]];
       }
@@ -152,13 +167,13 @@ class gaussian_process {
     }
   }
 
-  search_space const& space_;
   process_settings settings_;
   std::vector<knob_feature> features_;
   std::vector<score_trend> trends_;
   std::vector<float> weights_;
   float noise_;
 
+  std::vector<point> configs_;
   points known_;
   Eigen::VectorXf residuals_;
   float offset_ = 0;

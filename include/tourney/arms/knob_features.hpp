@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -26,10 +27,14 @@ inline std::vector<float> magnitudes(knob_info const& knob) {
     if (value.is == knob_value::kind::number) sorted.push_back(value.number);
   }
   if (sorted.size() <= 2 || sorted.size() < knob.values.size()) return {};
-  std::sort(sorted.begin(), sorted.end());
+  bool const ascends =
+      std::adjacent_find(sorted.begin(), sorted.end(), std::greater_equal{}) == sorted.end();
+  if (!ascends) std::sort(sorted.begin(), sorted.end());
   std::vector<float> ranks;
   for (auto const& value : knob.values) {
-    auto const rank = std::lower_bound(sorted.begin(), sorted.end(), value.number) - sorted.begin();
+    auto const rank =
+        ascends ? std::ssize(ranks)
+                : std::lower_bound(sorted.begin(), sorted.end(), value.number) - sorted.begin();
     ranks.push_back(static_cast<float>(rank) / static_cast<float>(sorted.size() - 1));
   }
   return ranks;
@@ -38,10 +43,10 @@ inline std::vector<float> magnitudes(knob_info const& knob) {
 /// 1 for each value that is not a power of two. Empty unless the knob is a size, with more than two
 /// values and both sorts among them; a knob that starts at 0 is more likely to number methods.
 inline std::vector<float> odd_sizes(knob_info const& knob) {
-  if (magnitudes(knob).empty()) return {};
+  if (knob.values.size() <= 2) return {};
   std::vector<float> odd;
   for (auto const& value : knob.values) {
-    if (value.number <= 0) return {};
+    if (value.is != knob_value::kind::number || value.number <= 0) return {};
     int exponent = 0;
     odd.push_back(std::frexp(value.number, &exponent) == 0.5 ? 0 : 1);
   }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <iterator>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tourney/arms/arm.hpp"
@@ -38,38 +41,51 @@ struct lfbo {
   void search(run& current) {
     current.begin_stage("lfbo_initial");
     measure_initial(current);
+    if (current.history().empty()) current.next();  // A model needs an example.
     current.begin_stage("lfbo");
     for (bool first = true; !current.done(); first = false) measure_generation(current, first);
   }
 
  private:
   static void measure_initial(run& current) {
-    current.try_default();
-    for (auto known = std::ssize(detail::ranked_trials(current));
+    current.propose_default();
+    for (auto known =
+             std::ssize(detail::ranked_trials(current)) + std::ssize(current.pending_configs());
          known < Options.initial_configs && !current.done(); ++known) {
-      current.evaluate(current.draw_untried());
+      detail::propose_at_random(current);
     }
   }
 
   /// A parent with no untried neighbour gives way to the next best. If no correct config has one,
   /// the generation is a random draw.
   void measure_generation(run& current, bool first) {
-    auto const ranked = detail::ranked_trials(current);
-    model_.fit(current.space(), detail::label_trials(ranked, Options), current.random());
-    exhausted_.resize(current.space().size());
+    learn(current);
     int parents = 0;
-    for (auto const& parent : ranked) {
-      if (parents == Options.parents || parent.us == HUGE_VAL || current.done()) break;
-      if (exhausted_[parent.id]) continue;
-      auto const neighbours = neighbours_of(current, parent.id, first);
-      exhausted_[parent.id] = neighbours.empty();
+    for (auto parent = parents_.begin();
+         parent != parents_.end() && parents < Options.parents && !current.done();) {
+      auto const neighbours = neighbours_of(current, parent->second, first);
+      parent = neighbours.empty() ? parents_.erase(parent) : std::next(parent);
       parents += neighbours.empty() ? 0 : 1;
       measure_best(current, neighbours);
     }
-    if (parents == 0 && !current.done()) current.evaluate(current.draw_untried());
+    if (parents == 0 && !current.done()) detail::propose_at_random(current);
   }
 
-  std::vector<config> neighbours_of(run& current, config parent, bool first) const {
+  /// A long run fits its model again only once the results have grown by an eighth, so that all its
+  /// fits together cost a fixed multiple of the last.
+  void learn(run& current) {
+    constexpr std::size_t long_run = 80;
+    auto const ledger = current.history();
+    for (auto const& line : ledger.subspan(std::exchange(read_, ledger.size()))) {
+      if (line.result.ok()) parents_.emplace(line.result.us, *line.id);
+    }
+    if (ledger.size() > long_run && ledger.size() < fitted_ + fitted_ / 8) return;
+    fitted_ = ledger.size();
+    model_.fit(current.space(), detail::label_trials(detail::ranked_trials(current), Options),
+               current.random());
+  }
+
+  std::vector<point> neighbours_of(run& current, config parent, bool first) const {
     return detail::draw_neighbours(current, parent, Options, [&] {
       std::vector<std::size_t> knobs;
       if (!first) knobs = model_.deciding_knobs(current.space().levels(parent), current.random());
@@ -77,18 +93,19 @@ struct lfbo {
     });
   }
 
-  void measure_best(run& current, std::vector<config> const& neighbours) const {
+  void measure_best(run& current, std::vector<point> const& neighbours) const {
     std::vector<forecast> forecasts;
     forecasts.reserve(neighbours.size());
-    for (config const id : neighbours)
-      forecasts.push_back(model_.predict(current.space().levels(id)));
+    for (auto const& levels : neighbours) forecasts.push_back(model_.predict(levels));
     for (std::size_t const pick : detail::pick_diverse(forecasts, Options)) {
-      if (!current.done()) current.evaluate(neighbours[pick]);
+      if (!current.done()) current.propose(*current.space().find(neighbours[pick]));
     }
   }
 
   Surrogate model_{};
-  std::vector<bool> exhausted_;  ///< By config.
+  std::multimap<double, config> parents_;  ///< By time, those that may still have neighbours.
+  std::size_t read_ = 0;                   ///< The lines of the ledger that `parents_` has seen.
+  std::size_t fitted_ = 0;                 ///< And those that the model has.
 };
 
 namespace detail {

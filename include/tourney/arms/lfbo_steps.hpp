@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -74,23 +75,45 @@ inline std::vector<std::size_t> draw_knobs(search_space const& space, random_str
   return knobs;
 }
 
-/// A level within the radius of `from`. Names have no order, so each is one step from any other.
-inline level draw_step(knob_info const& knob, level from, random_stream& random,
-                       lfbo_options const& options) {
-  int const last = static_cast<int>(knob.values.size()) - 1;
-  int const reach = knob.values[from].is == knob_value::kind::name ? last : options.radius;
+/// A level within the radius of `from`. Names have no order, so each is one step from any other. In
+/// the long ranges of an unlisted space, a step is a sixteenth of the range, halved for each coin
+/// that lands heads in a row.
+inline level draw_step(search_space const& space, std::size_t knob, level from,
+                       random_stream& random, lfbo_options const& options) {
+  auto const& values = space.knobs()[knob].values;
+  int const last = static_cast<int>(values.size()) - 1;
+  int reach = values[from].is == knob_value::kind::name ? last : options.radius;
+  if (!space.listed() && last >= 32 && reach < last) {
+    reach *= std::max(1, last / 16 >> std::min(16, std::countr_zero(random.bits())));
+  }
   int const lowest = std::max(0, from - reach);
   return static_cast<level>(lowest + random.below(std::min(last, from + reach) - lowest + 1));
 }
 
+/// Where valid points are rare, several moves seldom all succeed. This makes them in turn, each a
+/// little shorter if it must be, or not at all.
+inline point valid_part_of(search_space const& space, std::span<level const> from,
+                           point const& moved) {
+  constexpr int most_cut = 32;
+  point levels(from.begin(), from.end());
+  for (std::size_t knob = 0; knob < levels.size(); ++knob) {
+    int const back = moved[knob] < from[knob] ? 1 : -1;
+    levels[knob] = moved[knob];
+    for (int cut = 0; levels[knob] != from[knob] && !space.admits(levels); ++cut) {
+      levels[knob] = cut < most_cut ? static_cast<level>(levels[knob] + back) : from[knob];
+    }
+  }
+  return levels;
+}
+
 /// Distinct, valid, untried configs, each made by moving the knobs that `choose_knobs()` gives.
 template <class ChooseKnobs>
-std::vector<config> draw_neighbours(run& current, config parent, lfbo_options const& options,
-                                    ChooseKnobs const& choose_knobs) {
+std::vector<point> draw_neighbours(run& current, config parent, lfbo_options const& options,
+                                   ChooseKnobs const& choose_knobs) {
   auto const& space = current.space();
   auto const from = space.levels(parent);
-  std::vector<config> found;
-  std::vector<level> levels;
+  std::vector<point> found;
+  point levels;
   for (int draw = 0; draw < options.max_draws() && std::ssize(found) < options.neighbours; ++draw) {
     levels.assign(from.begin(), from.end());
     for (std::size_t const knob : choose_knobs()) {
@@ -98,11 +121,15 @@ std::vector<config> draw_neighbours(run& current, config parent, lfbo_options co
         throw error("the surrogate names knob " + std::to_string(knob) +
                     ", but the space has only " + std::to_string(levels.size()));
       }
-      levels[knob] = draw_step(space.knobs()[knob], from[knob], current.random(), options);
+      levels[knob] = draw_step(space, knob, from[knob], current.random(), options);
     }
-    auto const id = space.find(levels);
-    if (id && !current.tried(*id) && std::find(found.begin(), found.end(), *id) == found.end()) {
-      found.push_back(*id);
+    if (!space.listed() && !space.admits(levels)) {
+      levels = valid_part_of(space, from, levels);
+      draw += 3;  // That costs as much as several draws.
+    }
+    if (!current.tried(levels) && space.admits(levels) &&
+        std::find(found.begin(), found.end(), levels) == found.end()) {
+      found.push_back(levels);
     }
   }
   return found;

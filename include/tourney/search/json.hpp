@@ -3,6 +3,7 @@
 // Slow to compile: include it from .ipp files only.
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <variant>
 #include <vector>
@@ -75,8 +76,11 @@ struct codec<std::vector<dimension>> {
 
 /// Also accepts a value in quotes, and 0 or 1 for a boolean: neither is ambiguous.
 inline std::optional<level> find_level(knob_info const& knob, json const& given) {
+  double const number = given.is_number() ? given.get<double>() : HUGE_VAL;
+  bool const is_exact = std::abs(number) < 0x1p53;
   auto const at =
       std::find_if(knob.values.begin(), knob.values.end(), [&](knob_value const& value) {
+        if (is_exact && value.number != number) return false;  // Spares a long range its JSON.
         if (given.is_string()) return given.get_ref<std::string const&>() == value.text;
         if (given.is_number() && value.is == knob_value::kind::boolean)
           return given == value.number;

@@ -18,7 +18,7 @@ inline bool precedes(std::span<level const> a, std::span<level const> b) {
 struct walk_effort {
   static constexpr std::size_t first_config = 30'000'000;
   static constexpr std::size_t one_draw = 1'500'000;
-  static constexpr std::size_t batch = 300'000;
+  static constexpr std::size_t batch = 50'000;
   static constexpr std::size_t repair = 100'000;
 };
 

@@ -62,7 +62,7 @@ class space_walker {
 
   /// Changes a valid point's knobs in turn, each to any value that keeps it valid.
   void stir(point& levels, std::size_t moves) {
-    for (; moves > 0 && !movable_.empty(); --moves) move(levels, any_knob());
+    for (; moves > 0 && !movable_.empty(); --moves) hop(levels, any_knob(), model_.rules());
   }
 
   /// A valid point near `wanted`, if it can be repaired within the effort.
@@ -85,7 +85,7 @@ class space_walker {
     for (point before; before != levels;) {
       before = levels;
       for (auto const knob : movable_) {
-        if (levels[knob] != wanted[knob]) move(levels, knob, &wanted);
+        if (levels[knob] != wanted[knob]) move(levels, knob, wanted);
       }
     }
   }
@@ -121,6 +121,9 @@ class space_walker {
   }
 
  private:
+  static constexpr std::size_t stretch = 64;
+  static constexpr std::size_t longest_scan = 4096;
+
   bool is_valid(point const& levels) {
     ++effort_;
     return model_.rules_met(levels) == model_.rules();
@@ -140,9 +143,11 @@ class space_walker {
   /// Fills `met_` for the knob's values, or a stretch of them that holds the present one. Gives
   /// the first's level.
   level scan(point const& levels, std::size_t knob) {
-    constexpr std::size_t longest = 4096;
-    std::size_t const first = levels[knob] / longest * longest;
-    met_.resize(std::min(longest, knobs_[knob].values.size() - first));
+    return scan(levels, knob, levels[knob] / longest_scan * longest_scan, longest_scan);
+  }
+
+  level scan(point const& levels, std::size_t knob, std::size_t first, std::size_t most) {
+    met_.resize(std::min(most, knobs_[knob].values.size() - first));
     model_.rules_met_along(levels, knob, static_cast<level>(first), met_);
     effort_ += met_.size();
     return static_cast<level>(first);
@@ -160,15 +165,22 @@ class space_walker {
     return at;
   }
 
-  /// Gives the knob one of the values that meet the most rules: any, or the nearest to `wanted`.
-  std::size_t move(point& levels, std::size_t knob, point const* wanted = nullptr) {
+  /// Gives the knob any value that meets the most rules, and no fewer than the `held` ones. Of a
+  /// long range it looks at a random stretch, since most knobs do not bear on the rule at hand.
+  std::size_t hop(point& levels, std::size_t knob, std::size_t held) {
+    std::size_t const count = knobs_[knob].values.size();
+    std::size_t const first = count > stretch ? random_.below(count) / stretch * stretch : 0;
+    scan(levels, knob, first, stretch);
+    std::size_t const most = *std::max_element(met_.begin(), met_.end());
+    if (most >= held) levels[knob] = static_cast<level>(first + pick_from(most));
+    return std::max(most, held);
+  }
+
+  /// Of the knob's values that meet the most rules, gives it the nearest to `wanted`.
+  std::size_t move(point& levels, std::size_t knob, point const& wanted) {
     level const first = scan(levels, knob);
     std::size_t const most = *std::max_element(met_.begin(), met_.end());
-    if (wanted == nullptr) {
-      levels[knob] = first + pick_from(most);
-      return most;
-    }
-    auto const gap = [&](std::size_t at) { return std::abs(int(at) - (*wanted)[knob]); };
+    auto const gap = [&](std::size_t at) { return std::abs(int(at) - wanted[knob]); };
     bool holds = met_[levels[knob] - first] == most;
     for (std::size_t at = first; at < first + met_.size(); ++at) {
       if (met_[at - first] != most || (holds && gap(at) >= gap(levels[knob]))) continue;
@@ -180,10 +192,16 @@ class space_walker {
 
   /// Moves until all rules hold. Gives up once no further rule has been met for a while.
   bool climb(point& levels, std::size_t limit, point const* wanted = nullptr) {
-    std::size_t const patience = (wanted != nullptr ? 4 : 32) * movable_.size();
-    std::size_t most = 0;
+    std::size_t patience = 0;
+    for (auto const knob : movable_) {
+      patience += wanted != nullptr
+                      ? 4
+                      : 32 + 4 * std::min(knobs_[knob].values.size(), longest_scan) / stretch;
+    }
+    std::size_t most = model_.rules_met(levels);
     for (std::size_t idle = 0; idle < patience && effort_ < limit; ++idle) {
-      std::size_t const met = move(levels, any_knob(), wanted);
+      std::size_t const met =
+          wanted != nullptr ? move(levels, any_knob(), *wanted) : hop(levels, any_knob(), most);
       if (met == model_.rules()) return true;
       if (met > std::exchange(most, met)) idle = 0;
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tourney/arms/llm/prompt.hpp"
+#include "tourney/arms/llm/value_lists.hpp"
 #include "tourney/search/json.hpp"
 #include "tourney/support/digest.hpp"
 
@@ -16,21 +17,6 @@ namespace prompting {
 inline constexpr std::string_view task =
     "You are tuning a GPU kernel for one problem size on one GPU. Each config that you propose "
     "will be checked for correctness and then timed. Only the fastest correct one counts.\n";
-
-/// For each knob, the values that some valid config has. The others would only waste attempts.
-inline std::vector<json> usable_values(search_space const& space) {
-  std::vector<json> values;
-  for (std::size_t knob = 0; knob < space.knobs().size(); ++knob) {
-    auto const& declared = space.knobs()[knob].values;
-    std::vector<bool> used(declared.size());
-    for (config id = 0; id < space.size(); ++id) used[space.levels(id)[knob]] = true;
-    values.push_back(json::array());
-    for (std::size_t at = 0; at < declared.size(); ++at) {
-      if (used[at]) values.back().push_back(value_json(declared[at]));
-    }
-  }
-  return values;
-}
 
 inline std::string workload_section(workload const& subject) {
   std::vector<std::string> extents;
@@ -63,15 +49,21 @@ inline std::string source_section(std::string const& source) {
       std::string(longest + 1, '`'), source, source.back() == '\n' ? "" : "\n");
 }
 
-inline std::string space_section(workload const& subject, std::vector<json> const& values) {
+inline std::string space_section(workload const& subject, std::vector<value_list> const& values) {
   auto const& space = subject.space;
   std::string text = "\n## Knobs\nThese are the only values allowed for this workload.\n";
   for (std::size_t at = 0; at < values.size(); ++at) {
     auto const& knob = space.knobs()[at];
-    text += fmt::format("- {} {}{}{}\n", knob.name, to_text(values[at]),
+    text += fmt::format("- {} {}{}{}\n", knob.name, values[at].text(),
                         knob.text.empty() ? "" : ": ", knob.text);
   }
-  text += fmt::format("\n## Rules\n{} combinations of these values are valid.\n", space.size());
+  auto const [configs, exact] = space.count();
+  text += exact
+              ? fmt::format("\n## Rules\n{:.0f} combinations of these values are valid.\n", configs)
+              : fmt::format(
+                    "\n## Rules\nAbout {:.2g} combinations of these values are valid, by an "
+                    "estimate from samples.\n",
+                    configs);
   if (!subject.rules.empty()) {
     text +=
         fmt::format("A valid config meets all of these:\n- {}\n", fmt::join(subject.rules, "\n- "));
@@ -149,16 +141,17 @@ inline json object_schema(json const& properties) {
           {"additionalProperties", false}};
 }
 
-inline json reply_schema(search_space const& space, std::vector<json> const& values, int wanted) {
+inline json reply_schema(search_space const& space, std::vector<value_list> const& values,
+                         int wanted) {
   json knobs = json::object();
   for (std::size_t at = 0; at < values.size(); ++at) {
     json types = json::array();
-    for (auto const& value : values[at]) {
+    for (auto const& value : values[at].values) {
       json const type = value.type_name();
       if (std::find(types.begin(), types.end(), type) == types.end()) types.push_back(type);
     }
-    knobs[space.knobs()[at].name] = {{"type", types.size() == 1 ? types[0] : types},
-                                     {"enum", values[at]}};
+    json& knob = knobs[space.knobs()[at].name] = {{"type", types.size() == 1 ? types[0] : types}};
+    if (!values[at].summarised) knob["enum"] = values[at].values;
   }
   json const list = {{"type", "array"},
                      {"items", object_schema(knobs)},
