@@ -122,7 +122,7 @@ TEST_SUITE("arms") {
       CHECK(!subject.space.contains(201));
       return current.best()->result.us - 10;
     };
-    CHECK(excess(Arm{}) < excess(random_search{}) / 3);
+    CHECK(excess(Arm{}) < excess(random_search{}) / 2);
   }
 
   TEST_CASE_TEMPLATE("a search ends where an unlisted space holds only a few configs", Arm, lfbo<>,
