@@ -23,6 +23,13 @@ struct activity {
   std::uint32_t stream = 0;
 };
 
+inline candidate_failure stray_work() {
+  return {outcome::wrong,
+          "it puts work on a second stream, and does not fork it from the launch's stream and "
+          "join it again; order the two with events",
+          true};
+}
+
 /// The microseconds from first start to last end of the work after each flush. The engine's
 /// activities are all on one stream, and one of them follows each sample. Anything but `count`
 /// whole samples is a timing failure: no other timer stands in.
@@ -51,10 +58,7 @@ inline std::vector<double> sample_spans(std::vector<activity> activities, std::s
       bool const early = at->start_ns + skew_ns < flush->end_ns;
       bool const late = next != activities.end() && at->end_ns > next->start_ns + skew_ns;
       if (at->stream == flush->stream || !(early || late)) continue;
-      throw candidate_failure(
-          outcome::wrong,
-          "it puts work on a second stream, and does not fork it from the launch's "
-          "stream and join it again; order the two with events");
+      throw stray_work();
     }
     if (end > 0 && end > flush[1].start_ns)
       spans.push_back(static_cast<double>(end - flush[1].start_ns) / 1000);

@@ -16,6 +16,7 @@
 #include "tourney/measure/gpu/download.cuh"
 #include "tourney/measure/gpu/judge.cuh"
 #include "tourney/measure/gpu/sabotage.cuh"
+#include "tourney/measure/gpu/stray_work.cuh"
 #include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
@@ -146,11 +147,20 @@ class cuda_device final : public device {
     return samples;
   }
 
-  /// Stray work shows only if it overlaps what follows. So the first launches warm the host up, and
-  /// the next are all queued before any starts.
   void check_streams(slot at) override {
+    bool strays = false;
+    attributed([&] {
+      launch_once(at, poisons[0], stream_);  // What it sets up on its first call is no stray work.
+      data_->restore_in_place(stream_);
+      check_cuda(cudaDeviceSynchronize(), "restoring the inputs");
+      // Its events belong to the capture afterwards, so it is prepared anew.
+      strays = leaves_stray_work(std::exchange(candidates_[at].launch, nullptr), *timer_);
+    });
+    if (strays) throw stray_work();
+    // Of a launch that cannot be captured, it shows where it overlaps what follows. So these are
+    // all queued before any starts.
     constexpr unsigned long long queueing_ns = 3'000'000;
-    time(std::vector(2, at));
+    attributed([&] { make_current(at); });
     between_samples::hold<<<1, 1, 0, stream_>>>(queueing_ns, nullptr);
     time(std::vector(4, at));
   }
