@@ -15,7 +15,7 @@ endfunction()
 
 # A folder of tests mirrors a folder of the library, and is a doctest suite of the same name. Each is
 # compiled as one source, since most of a test's time goes to the headers that they share.
-set(folders support search family records measure retrieval arms analysis study tune cli)
+set(folders support search family records compile measure retrieval arms analysis study tune cli)
 add_executable(unit_tests main.cpp)
 add_test_program(unit_tests)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -53,6 +53,7 @@ target_compile_definitions(own_arm PRIVATE FIRST_CONFIG=0)
 target_compile_definitions(own_arm_edited PRIVATE FIRST_CONFIG=9)
 add_host_program(scripted_tuner programs/scripted_tuner.cpp)
 add_host_program(scripted_study programs/scripted_study.cpp)
+add_host_program(scripted_on_demand programs/scripted_on_demand.cpp)
 add_host_program(scripted_study_edited programs/scripted_study.cpp)
 target_compile_definitions(scripted_study_edited PRIVATE SCRIPTED_EDIT)
 

@@ -41,7 +41,7 @@ struct mixed_table {
 
 TEST_SUITE("family") {
   TEST_CASE("a shape holds 64-bit sizes, booleans and enums, and a knob keeps a float's value") {
-    auto const kind = erase_family<mixed>(all_variants_built<mixed>());
+    auto const kind = erase_family<mixed>();
     auto const subject = kind.describe("mixed-5000000000c1l1");
     CHECK(subject.shape ==
           std::vector<dimension>{{"size", 5'000'000'000}, {"causal", 1}, {"layout", 1}});

@@ -8,9 +8,7 @@ namespace {
 using namespace tourney;
 using namespace tourney::detail;
 
-workload toy_on(std::string const& id) {
-  return describe_workload<toy>(id, all_variants_built<toy>());
-}
+workload toy_on(std::string const& id) { return describe_workload<toy>(id); }
 
 TEST_SUITE("family") {
   TEST_CASE("ids follow their pattern both ways") {
@@ -45,9 +43,9 @@ TEST_SUITE("family") {
     CHECK(space.size() == 8 + 2 * (8 + 4 + 2 + 1));
     CHECK(space.describe(*space.default_config()) == "tile=4 padded=false unroll=1 fault=none");
     for (config id = 0; id < space.size(); ++id) {
-      auto const [index, options] = decode_levels<toy>(space.levels(id));
-      CHECK(variants_of<toy>.items[index].tile == space.value(id, 0).number);
-      CHECK(options.unroll == space.value(id, 2).number);
+      auto const chosen = setting_at<toy>(space.levels(id));
+      CHECK(chosen.tile == space.value(id, 0).number);
+      CHECK(chosen.unroll == space.value(id, 2).number);
       CHECK(space.find(space.levels(id)) == id);
     }
     CHECK_FALSE(space.find(std::vector<level>{0, 1, 0, 0}));

@@ -36,11 +36,30 @@ add_test_program(ampere_study)
 target_compile_definitions(ampere_study PRIVATE TOURNEY_VARIANT_LIMIT=1)
 set_target_properties(ampere_study PROPERTIES CUDA_ARCHITECTURES 80-real)
 
+# One source, compiled in shards, on demand, and with too many variants to compile ahead.
+foreach(name many_variants many_on_demand)
+  tourney_add_study(${name} programs/many_variants.cu)
+  add_test_program(${name})
+endforeach()
+target_compile_definitions(many_variants PRIVATE NUMBERS=40)
+target_compile_definitions(many_on_demand PRIVATE NUMBERS=2001 ON_DEMAND)
+add_test(NAME shards COMMAND many_variants list)
+set_tests_properties(shards PROPERTIES PASS_REGULAR_EXPRESSION " 80 variants")
+add_test(NAME on_demand COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/on_demand.sh $<TARGET_FILE:many_on_demand>)
+add_test(NAME rejects.too_many_variants.nvcc
+         COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda --expt-relaxed-constexpr --ptx
+                 -o /dev/null -DNUMBERS=30000 -I${PROJECT_SOURCE_DIR}/include -I${TOURNEY_CUPTI_INCLUDE_DIR}
+                 ${CMAKE_CURRENT_SOURCE_DIR}/programs/many_variants.cu)
+set_tests_properties(rejects.too_many_variants.nvcc PROPERTIES
+                     PASS_REGULAR_EXPRESSION "^[^\n]*too many variants to compile ahead; add tourney::on_demand")
+
 function(add_gpu_test name)
   add_test(NAME gpu.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs_gpu.sh ${ARGN})
   set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 add_gpu_test(faults $<TARGET_FILE:unit_tests> --test-suite=gpu)
+add_gpu_test(shards $<TARGET_FILE:many_variants> check)
+add_gpu_test(on_demand ${CMAKE_CURRENT_SOURCE_DIR}/gpu/on_demand.sh $<TARGET_FILE:many_on_demand> gpu)
 add_gpu_test(shipped $<TARGET_FILE:shipped_launches>)
 add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:first_study>
              ${CMAKE_CUDA_COMPILER})

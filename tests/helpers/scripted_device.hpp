@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <random>
 #include <thread>
@@ -43,11 +44,22 @@ class scripted_device final : public tourney::detail::device {
     throw failure(outcome::out_of_memory, "allocating " + std::to_string(size) + " bytes");
   }
 
-  slot load(std::span<tourney::level const> levels) override {
-    auto const [index, options] = tourney::detail::decode_levels<toy>(levels);
+  /// A module is the text that the scripted compiler was given.
+  void install(std::string const& module, std::string const& code) override {
+    modules_[module] = code;
+  }
+
+  slot load(std::span<tourney::level const> levels,
+            tourney::detail::variant_address const& address) override {
+    auto const chosen = tourney::detail::setting_at<toy>(levels);
+    family::options const& options = chosen;
+    family::variant const& variant = chosen;
+    if (!address.module.empty() &&
+        modules_.at(address.module).find(address.entry) == std::string::npos)
+      throw tourney::error("the module lacks this variant");
     if (options.fault == toy_fault::no_memory)
       throw failure(outcome::out_of_memory, "no workspace");
-    auto const variant = tourney::detail::variants_of<toy>.items[index];
+
     double const us = 10 + std::abs(std::log2(variant.tile) - 3) + (variant.padded ? 0 : 0.5) +
                       0.25 * std::abs(options.unroll - 3);
     loaded_.push_back(
@@ -143,6 +155,7 @@ class scripted_device final : public tourney::detail::device {
   }
 
   std::vector<candidate> loaded_;
+  std::map<std::string, std::string> modules_;
   bool trapped_ = false;
   std::string flaw_ = variable("SCRIPTED_FLAW", "");
   tourney::detail::input_set inputs_;
@@ -154,10 +167,10 @@ class scripted_device final : public tourney::detail::device {
 struct scripted_gpu {
   static constexpr bool is_device = true;
 
-  template <class Tag>
+  template <bool OnDemand, class... Tags>
   static void attach(tourney::detail::study_definition& definition) {
     using namespace tourney::detail;
-    definition.families = {erase_family<Tag>(all_variants_built<Tag>())};
+    definition.families = {erase_family<Tags>()...};
     definition.units.emplace("sloth", "per 100 us");
     definition.make_device = [] { return std::make_unique<scripted_device>(); };
   }

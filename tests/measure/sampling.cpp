@@ -27,7 +27,10 @@ class fake_timer final : public device {
 
   device_info info() override { return {}; }
   opened_workload open(std::string const& /*id*/, input_set const& /*kind*/) override { return {}; }
-  slot load(std::span<level const> /*levels*/) override { return 0; }
+  void install(std::string const& /*module*/, std::string const& /*code*/) override {}
+  slot load(std::span<level const> /*levels*/, variant_address const& /*variant*/) override {
+    return 0;
+  }
   slot load_peer() override { return 0; }
   bool shares_state(slot /*at*/) override { return false; }
   void check_order(slot /*at*/) override {}

@@ -16,7 +16,8 @@ endfunction()
 # Builds a study's source file into the program NAME. The kernels of each family listed are compiled
 # in a source of their own, so they build in parallel and only when they change, and the
 # family keeps its stored results when anything else changes. Such a header is
-# named after its family's tag (softmax.cuh for `struct softmax`), or given as TAG=HEADER.
+# named after its family's tag (softmax.cuh for `struct softmax`), or given as TAG=HEADER. Listed or
+# not, a large family is compiled in shards of bounded memory.
 function(tourney_add_study name source)
   cmake_parse_arguments(PARSE_ARGV 2 study "" "" FAMILIES)
   if(study_UNPARSED_ARGUMENTS)
@@ -41,6 +42,11 @@ function(tourney_add_study name source)
   set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
                                            BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
 
+  get_property(launcher TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER)
+  set_property(TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER
+               bash ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compile_study ${CMAKE_SOURCE_DIR}
+               ${CMAKE_BINARY_DIR}/CMakeFiles/tourney_slots ${launcher})
+
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_families)
   set(prelude "#pragma once\n")
   set(tags)
@@ -53,12 +59,15 @@ function(tourney_add_study name source)
       set(header ${family})
     endif()
     cmake_path(ABSOLUTE_PATH header NORMALIZE)
-    set(instance "template tourney::detail::compiled_family<${tag}> tourney::detail::compile<${tag}>();\n")
+    set(checks "template tourney::detail::family_checks<${tag}> tourney::detail::compile_checks<${tag}>();\n")
+    set(variants "template std::vector<tourney::detail::prepare_function<${tag}>> tourney::detail::compile_variants<${tag}>();\n")
+    set(includes "#include \"${header}\"\n#include <tourney/family/compiled.cuh>\n")
     string(MAKE_C_IDENTIFIER ${tag} stem)
-    file(CONFIGURE OUTPUT ${generated}/${stem}.cu CONTENT "#include \"${header}\"\n${instance}" @ONLY)
+    file(CONFIGURE OUTPUT ${generated}/${stem}.cu @ONLY
+         CONTENT "${includes}${variants}#ifndef TOURNEY_SHARD\n${checks}#endif\n")
     target_sources(${name} PRIVATE ${generated}/${stem}.cu)
     list(APPEND tags ${tag})
-    string(APPEND prelude "#include \"${header}\"\nextern ${instance}")
+    string(APPEND prelude "${includes}extern ${variants}extern ${checks}")
   endforeach()
   _tourney_digest_objects(${name} ${source} "${tags}")
   if(study_FAMILIES)

@@ -5,6 +5,15 @@ cmake_minimum_required(VERSION 3.22)
 
 set(assembly ".section .note.GNU-stack,\"\",%progbits\n")
 
+# A study that compiles on demand also holds how it was compiled.
+foreach(object IN LISTS OBJECTS)
+  if(EXISTS ${object}.recipe)
+    string(APPEND assembly ".section .rodata\n.globl tourney_recipe\n"
+                           "tourney_recipe: .incbin \"${object}.recipe\"\n.byte 0\n")
+    break()
+  endif()
+endforeach()
+
 # A library of the user's may hold any of the code, and only the whole program covers it. From
 # CMake 4.1 on, a target's libraries may also list those of the engine.
 list(REMOVE_ITEM LIBRARIES "" ${ENGINE_LIBRARIES})

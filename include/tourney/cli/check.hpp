@@ -12,7 +12,8 @@ namespace tourney::detail {
 
 inline void print_check(venue const& place, std::size_t most) {
   workload const& subject = place.subject;
-  auto const [passed, failed, largest] = check_configs(place.where.device(), subject, most);
+  if (most == 0) most = subject.space.listed() ? subject.space.size() : 100;
+  auto const [passed, failed, largest] = check_configs(place.where, subject, most);
   for (auto const& one : failed) {
     fmt::print("{}: {}\n  {}: {}\n", subject.id, subject.space.describe(one.id),
                name_of(one.result.status), one.result.message);
@@ -32,11 +33,13 @@ inline void print_check(venue const& place, std::size_t most) {
 inline void define_check(CLI::App& command, study_definition const& study) {
   struct flags {
     live_options live;
-    std::size_t configs = search_space::max_configs;
+    std::size_t configs = 0;
   };
   auto const given = std::make_shared<flags>();
   add_live_flags(command, given->live);
-  command.add_option("--configs", given->configs, "Check a sample of this many (default: all)")
+  command
+      .add_option("--configs", given->configs,
+                  "Check a sample of this many (default: all, or 100 if they cannot be listed)")
       ->check(CLI::PositiveNumber);
   command.footer("Example: check --workloads softmax-37x1001 --configs 200");
   command.callback([&study, given] {

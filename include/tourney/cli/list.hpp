@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <memory>
-#include <set>
 
 #include "tourney/measure/code_digest.hpp"
 #include "tourney/search/json.hpp"
@@ -10,11 +9,24 @@
 
 namespace tourney::detail {
 
-/// The number of compiled kernels that a space's configs use.
-inline std::size_t count_variants(search_space const& space) {
-  std::set<std::vector<level>> variants;
-  for (config id = 0; id < space.size(); ++id) variants.insert(space.variant_of(id));
-  return variants.size();
+inline json count_json(config_count count) {
+  return count.configs < 0x1p63 ? json(static_cast<long long>(count.configs)) : json(count.configs);
+}
+
+inline std::string count_text(config_count count) {
+  return count.exact ? fmt::format("{:.0f}", count.configs)
+                     : fmt::format("about {:.2g}", count.configs);
+}
+
+/// Of a long row, its start and its end.
+inline std::string values_text(knob_info const& knob) {
+  constexpr std::size_t most_shown = 32;
+  std::vector<std::string> texts;
+  texts.reserve(knob.values.size());
+  for (auto const& value : knob.values) texts.push_back(value.text);
+  if (texts.size() <= most_shown) return fmt::format("{}", fmt::join(texts, " "));
+  return fmt::format("{} {} {} ... {} ({} values)", texts[0], texts[1], texts[2], texts.back(),
+                     texts.size());
 }
 
 inline json study_json(study_definition const& study) {
@@ -24,12 +36,14 @@ inline json study_json(study_definition const& study) {
   for (auto const& entry : study.arms) listing["arms"].push_back(entry.name);
   for (auto const& subject : select_workloads(study, {})) {
     listing["code"][subject.family] = code_digest(find_family(study, subject.family)->tag_name);
+    auto const configs = subject.space.count();
     listing["knobs"][subject.family] = knobs_json(subject.space);
     listing["workloads"].push_back(
         {{"id", subject.id},
          {"family", subject.family},
-         {"variants", count_variants(subject.space)},
-         {"configs", subject.space.size()},
+         {"variants", count_json(subject.space.count_variants())},
+         {"configs", count_json(configs)},
+         {"estimated", !configs.exact},
          {"default", config_json(subject.space, *subject.space.default_config())}});
   }
   return listing;
@@ -48,13 +62,11 @@ inline void print_study(study_definition const& study) {
     if (std::exchange(family, subject.family) != subject.family) {
       fmt::print("\n{} ({}): {}\n", subject.family, subject.types, subject.summary);
       for (auto const& knob : subject.space.knobs()) {
-        names.clear();
-        for (auto const& value : knob.values) names.push_back(value.text);
-        fmt::print("    {:<20} {}\n", knob.name, fmt::join(names, " "));
+        fmt::print("    {:<20} {}\n", knob.name, values_text(knob));
       }
     }
-    fmt::print("  {:<40} {:>4} variants {:>6} configs\n", subject.id, count_variants(subject.space),
-               subject.space.size());
+    fmt::print("  {:<40} {:>4} variants {:>6} configs\n", subject.id,
+               count_text(subject.space.count_variants()), count_text(subject.space.count()));
   }
 }
 

@@ -42,10 +42,27 @@ inline void add_in_flight_flag(CLI::App& command, int& in_flight) {
       ->check(CLI::Range(1, 1024));
 }
 
+inline void add_compile_flags(CLI::App& command, compile_options& options) {
+  auto& group = *command.add_option_group("Compiling on demand");
+  group
+      .add_option("--compilers", options.compilers,
+                  "How many run at once (default: by the cores and the memory)")
+      ->check(CLI::Range(1, 1024));
+  group.add_option("--compile-seconds", options.seconds, "How long one may take")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  group
+      .add_option("--compile-memory", options.mebibytes,
+                  "The MiB that each of its processes may map")
+      ->check(CLI::Range(64, 1 << 24))
+      ->capture_default_str();
+}
+
 inline void add_live_flags(CLI::App& command, live_options& options) {
   add_workload_flag(command, options.workloads);
   add_limit_flag(command, options);
   add_sanitize_flag(command, options);
+  add_compile_flags(command, options.compiling);
 }
 
 /// Calls `work` for each workload. One that fails is reported and does not stop the others, but

@@ -27,7 +27,8 @@ template <class... Policies>
 int tool_main(int argc, char const* const* argv) {
   using detail::policy_kind;
   static_assert(detail::count_of<policy_kind::unknown, Policies...> +
-                            detail::count_of<policy_kind::evaluator, Policies...> ==
+                            detail::count_of<policy_kind::evaluator, Policies...> +
+                            detail::count_of<policy_kind::compiling, Policies...> ==
                         0 &&
                     detail::count_of<policy_kind::embedder, Policies...> <= 1,
                 "tourney: tool_main takes arms, statistics and one embedder; docs/arms.md, "

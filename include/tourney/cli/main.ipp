@@ -9,6 +9,7 @@
 #include "tourney/cli/ask.hpp"
 #include "tourney/cli/bench.hpp"
 #include "tourney/cli/check.hpp"
+#include "tourney/cli/compile.hpp"
 #include "tourney/cli/corpus.hpp"
 #include "tourney/cli/dump.hpp"
 #include "tourney/cli/export.hpp"
@@ -42,6 +43,7 @@ inline constexpr command commands[] = {
     {"corpus", "Build, sign and query a corpus of past results", false, define_corpus},
     {"status", "Show how far a campaign has come", false, define_status},
     {"merge", "Join a campaign's shards, and analyse it", false, define_merge},
+    {"compile", "Fill the compile cache, without a GPU", true, define_compile},
     {"sweep", "Measure every config, and record landscapes", true, define_sweep},
     {"bench", "Time each best config beside its peer", true, define_bench},
     {"check", "Check configs without timing them, and prove the check on broken results", true,

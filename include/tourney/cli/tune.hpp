@@ -52,6 +52,8 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
   add_objective_flag(command, given->live);
   add_limit_flag(command, given->live);
   add_sanitize_flag(command, given->live);
+  add_compile_flags(command, given->live.compiling);
+  add_in_flight_flag(command, given->live.in_flight);
   add_corpus_flags(command, given->resources.corpus);
   add_model_flags(command, given->resources.models);
   command.footer("Example: tune softmax-4096x1000 softmax-512x50257 --attempts 26");

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "tourney/family/shapes.hpp"
-#include "tourney/family/tables.hpp"
+#include "tourney/family/variant_list.hpp"
 
 // Each step runs only if the steps before it passed, so a mistake gives one message, first.
 
@@ -72,6 +72,15 @@ constexpr bool has_sound_id() {
 }
 
 template <class Tag>
+constexpr bool has_some_variant() {
+  if constexpr (tables<Tag>::admits_variant({})) {
+    return true;
+  } else {
+    return variants_of<Tag>.count > 0;
+  }
+}
+
+template <class Tag>
 constexpr bool has_sound_space() {
   using space = tables<Tag>;
   constexpr bool has_values = space::has_knobs &&
@@ -81,7 +90,7 @@ constexpr bool has_sound_space() {
                 "tourney: the space is empty; give it a knob, and give every knob a value");
   if constexpr (has_values) {
     static_assert(!space::has_repeats, "tourney: a knob lists a value twice; remove one");
-    constexpr bool has_variants = variants_of<Tag>.count > 0;
+    constexpr bool has_variants = has_some_variant<Tag>();
     static_assert(has_variants,
                   "tourney: the space is empty, because its rules refuse every variant; loosen a "
                   "rule");
@@ -103,7 +112,7 @@ concept launches = requires {
 
 template <class Tag>
 constexpr bool has_launch() {
-  constexpr bool launch = launches<Tag, variants_of<Tag>.items[0]>;
+  constexpr bool launch = launches<Tag, typename family<Tag>::variant{}>;
   static_assert(launch,
                 "tourney: a family needs template <variant V> static void launch(...); see "
                 "docs/families.md");

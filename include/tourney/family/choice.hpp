@@ -70,6 +70,27 @@ double shape_ratio(extents const& a, extents const& b) {
   return ratio;
 }
 
+/// Visits all combinations of options or, where they are millions, those that differ in one knob
+/// from `tuned` or from the default ones.
+template <class Tag, class Options, class Visit>
+void for_each_alternative([[maybe_unused]] Options const& tuned, Visit const& visit) {
+  constexpr std::size_t all = tables<Tag>::template combinations<Options>;
+  if constexpr (all <= 4'000'000) {
+    for (std::size_t at = 0; at < all; ++at) visit(tables<Tag>::template combination<Options>(at));
+  } else {
+    tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
+      if constexpr (Part::template choices<Options> != 1) {
+        for (Options other : {tuned, Options{}}) {
+          for (std::size_t at = 0; at < Part::count; ++at) {
+            other.*Part::field = Part::at(at);
+            visit(other);
+          }
+        }
+      }
+    });
+  }
+}
+
 /// Of the configs that the rules admit and that `objection(row)` has none to: the winner of the
 /// nearest tuned shape; failing that, the default; failing that, the nearest winner's variant with
 /// the fewest steps from its options.
@@ -103,9 +124,7 @@ tuned_shape<Tag> choose_config(typename family<Tag>::shape const& size,
   }
   if (best) return *best;
   for (auto const& row : Table::shapes) {
-    for (std::size_t at = 0; at < space::template combinations<options>; ++at) {
-      consider(row, space::template combination<options>(at));
-    }
+    for_each_alternative<Tag>(row.options, [&](options const& other) { consider(row, other); });
   }
   if (best) return *best;
   throw error(id_of<Tag>(size) + " cannot run on any exported variant" +

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <functional>
-#include <span>
+
 #include <sstream>
 #include <string>
 #include <type_traits>
@@ -11,52 +11,10 @@
 
 #include "tourney/family/names.hpp"
 #include "tourney/family/shapes.hpp"
-#include "tourney/family/tables.hpp"
+#include "tourney/family/typed_space.hpp"
 #include "tourney/search/workload.hpp"
-#include "tourney/support/text.hpp"
 
 namespace tourney::detail {
-
-template <class Knob, std::size_t At>
-knob_value describe_value() {
-  constexpr auto value = Knob::values[At];
-  if constexpr (std::is_enum_v<typename Knob::value>) {
-    return {knob_value::kind::name, At, name_in_source<value>()};
-  } else if constexpr (std::is_same_v<typename Knob::value, bool>) {
-    return {knob_value::kind::boolean, value, value ? "true" : "false"};
-  } else {
-    // Through its text, so that the float 1e-7 is 1e-7 in files, and not 1.0000000117e-7.
-    knob_value described{knob_value::kind::number, 0, text_of(value)};
-    std::from_chars(described.text.data(), described.text.data() + described.text.size(),
-                    described.number);
-    return described;
-  }
-}
-
-template <class Knob, std::size_t... At>
-std::vector<knob_value> describe_values(std::index_sequence<At...> /*values*/) {
-  return {describe_value<Knob, At>()...};
-}
-
-template <class Tag, class Setting>
-void append_levels(Setting const& chosen, std::vector<level>& levels) {
-  tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
-    if constexpr (Part::is_knob) levels.push_back(static_cast<level>(Part::level(chosen)));
-  });
-}
-
-/// The typed config that `levels` stand for, and its variant's position in `variants_of<Tag>`.
-template <class Tag>
-std::pair<std::size_t, typename family<Tag>::options> decode_levels(std::span<level const> levels) {
-  typename tables<Tag>::setting chosen{};
-  std::size_t knob = 0;
-  tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
-    if constexpr (Part::is_knob) chosen.*Part::field = Part::values.at(levels[knob++]);
-  });
-  std::size_t index = 0;
-  while (!tables<Tag>::same_variant(variants_of<Tag>.items.at(index), chosen)) ++index;
-  return {index, chosen};
-}
 
 template <class Tag>
 typename family<Tag>::shape parse_shape(std::string const& id) {
@@ -70,32 +28,10 @@ typename family<Tag>::shape parse_shape(std::string const& id) {
   return shape_of<Tag>(*values);
 }
 
-/// The rules that between them leave a shape no config: for each config, the first that it breaks.
+/// A typed family on one shape, as plain data. If only some variants were compiled, `built` says
+/// which.
 template <class Tag>
-std::string why_refused(typename family<Tag>::shape const& size) {
-  using space = tables<Tag>;
-  using options = typename family<Tag>::options;
-  std::string reasons;
-  for (std::size_t index = 0; index < variants_of<Tag>.count; ++index) {
-    for (std::size_t at = 0; at < space::template combinations<options>; ++at) {
-      typename space::setting const candidate{size, variants_of<Tag>.items[index],
-                                              space::template combination<options>(at)};
-      bool named = false;
-      space::for_each_part([&]<class Part>(Part, char const* text) {
-        if (named || Part::admits(candidate)) return;
-        named = true;
-        if (reasons.find(text) == std::string::npos) reasons.append("\n  ").append(text);
-      });
-    }
-  }
-  return reasons;
-}
-
-/// A typed family on one shape, as plain data. `built[i]` says whether variant i was compiled.
-template <class Tag>
-workload describe_workload(std::string const& id, std::vector<bool> const& built) {
-  using space = tables<Tag>;
-  using options = typename family<Tag>::options;
+workload describe_workload(std::string const& id, std::vector<bool> const& built = {}) {
   constexpr auto about = family<Tag>::about;
   constexpr auto pattern = pattern_of<Tag>;
   auto const size = parse_shape<Tag>(id);
@@ -118,35 +54,13 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
     subject.shape.push_back({std::string(pattern.name(at)), values[at]});
   }
 
-  std::vector<knob_info> knobs;
-  space::for_each_part([&]<class Part>(Part, char const* text) {
-    if constexpr (Part::is_knob) {
-      knobs.push_back({name_in_source<Part::field>(), text,
-                       describe_values<Part>(std::make_index_sequence<Part::count>{}),
-                       !std::is_same_v<typename Part::owner, options>});
-    } else {
-      subject.rules.emplace_back(text);
-    }
+  tables<Tag>::for_each_part([&]<class Part>(Part, char const* text) {
+    if constexpr (!Part::is_knob) subject.rules.emplace_back(text);
   });
-
-  search_space::require_within("combinations of values",
-                               variants_of<Tag>.count * space::template combinations<options>,
-                               search_space::max_configs);
-  std::vector<level> table;
-  for (std::size_t index = 0; index < variants_of<Tag>.count; ++index) {
-    for (std::size_t at = 0; built[index] && at < space::template combinations<options>; ++at) {
-      typename space::setting const candidate{size, variants_of<Tag>.items[index],
-                                              space::template combination<options>(at)};
-      if (space::admits(candidate)) append_levels<Tag>(candidate, table);
-    }
+  subject.space = space_on<Tag>(size, built);
+  if (subject.space.empty()) {
+    throw error("no config can run " + subject.id + why_refused<Tag>(size));
   }
-  if (table.empty()) {
-    throw error("no config can run " + subject.id +
-                "; each breaks one of these rules:" + why_refused<Tag>(size));
-  }
-  std::vector<level> preferred;
-  append_levels<Tag>(typename space::setting{}, preferred);
-  subject.space = search_space(std::move(knobs), std::move(table), preferred);
   return subject;
 }
 
@@ -165,7 +79,7 @@ struct any_family {
 };
 
 template <class Tag>
-any_family erase_family(std::vector<bool> built) {
+any_family erase_family(std::vector<bool> built = {}) {
   std::vector<std::ptrdiff_t> offsets;
   tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
     if constexpr (Part::is_knob) {

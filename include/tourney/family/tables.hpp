@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include <array>
 #include <cstddef>
 #include <type_traits>
@@ -9,6 +11,16 @@
 #include "tourney/family/space.hpp"
 
 namespace tourney::detail {
+
+/// Far above every limit, and low enough that one more knob cannot overflow it.
+inline constexpr std::size_t countless = std::size_t{1} << 40;
+
+constexpr std::size_t capped_product(std::initializer_list<std::size_t> factors) {
+  std::size_t product = 1;
+  for (auto const factor : factors)
+    product = product * factor < countless ? product * factor : countless;
+  return product;
+}
 
 /// A config on a shape. It converts to whichever of the three parts a knob or a rule asks for.
 template <class Tag>
@@ -28,7 +40,8 @@ struct space_tables<Tag, space<Parts...>> {
   using setting = setting_of<Tag>;
 
   template <class Struct>
-  static constexpr std::size_t combinations = (part<Parts>::template choices<Struct> * ... * 1);
+  static constexpr std::size_t combinations =
+      capped_product({part<Parts>::template choices<Struct>...});
 
   static constexpr bool has_knobs = (part<Parts>::is_knob || ...);
   static constexpr bool has_repeats = (part<Parts>::has_repeats() || ...);
@@ -57,18 +70,9 @@ struct space_tables<Tag, space<Parts...>> {
     return false;
   }
 
-  struct variant_list {
-    std::array<variant, combinations<variant>> items{};
-    std::size_t count = 0;
-  };
-
-  static constexpr variant_list admitted_variants() {
-    variant_list list;
-    for (std::size_t i = 0; i < combinations<variant>; ++i) {
-      auto const candidate = combination<variant>(i);
-      if (admits<shape, options>({{}, candidate, {}})) list.items[list.count++] = candidate;
-    }
-    return list;
+  /// Whether it breaks none of the rules that take the variant alone.
+  static constexpr bool admits_variant(variant const& compiled) {
+    return admits<shape, options>({{}, compiled, {}});
   }
 
   /// Calls `visit(part<P>{}, text)` for each knob and rule.
@@ -92,29 +96,5 @@ struct space_tables<Tag, space<Parts...>> {
 // the host compiler, which cannot read them.
 template <class Tag>
 using tables = space_tables<Tag, std::remove_const_t<decltype(family<Tag>::space)>>;
-
-/// The variants that break no rule of their own: those that are compiled.
-template <class Tag>
-inline constexpr auto variants_of = tables<Tag>::admitted_variants();
-
-// Each variant is a constant expression of its own, which keeps a large space that refuses a shape
-// within the compilers' limits on one evaluation.
-template <class Tag, auto Shape, std::size_t Index>
-inline constexpr bool variant_runs = tables<Tag>::variant_runs(Shape,
-                                                               variants_of<Tag>.items[Index]);
-
-template <class Tag, auto Shape, std::size_t... Index>
-constexpr bool any_variant_runs(std::index_sequence<Index...> /*variants*/) {
-  return (variant_runs<Tag, Shape, Index> || ...);
-}
-
-template <class Tag, auto Shape>
-constexpr bool some_config_runs() {
-  if constexpr (tables<Tag>::admits({Shape, {}, {}})) {
-    return true;
-  } else {
-    return any_variant_runs<Tag, Shape>(std::make_index_sequence<variants_of<Tag>.count>{});
-  }
-}
 
 }  // namespace tourney::detail

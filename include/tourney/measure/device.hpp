@@ -77,6 +77,13 @@ struct host_tensor {
   std::string bytes;
 };
 
+/// Where a variant that was compiled on demand lies. Both are empty for one that was compiled
+/// ahead.
+struct variant_address {
+  std::string module;
+  std::string entry;
+};
+
 /// What a worker process drives: a GPU, or a script in tests.
 class device {
  public:
@@ -89,7 +96,10 @@ class device {
   /// Makes a workload's inputs and its reference result.
   virtual opened_workload open(std::string const& workload_id, input_set const& kind) = 0;
 
-  virtual slot load(std::span<level const> levels) = 0;
+  /// Takes in a module that was compiled on demand, for as long as the process lives.
+  virtual void install(std::string const& module, std::string const& code) = 0;
+
+  virtual slot load(std::span<level const> levels, variant_address const& variant) = 0;
   virtual slot load_peer() = 0;
   virtual void unload() = 0;
 

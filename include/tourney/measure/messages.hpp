@@ -12,6 +12,7 @@
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::device_info, model, sm, toolkit);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::input_set, seed, hard_input, guard_poison, guarded);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::opened_workload, peer, hard_inputs);
+BOOST_HANA_ADAPT_STRUCT(tourney::detail::variant_address, module, entry);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::accuracy, relative_l2, worst);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::sabotage, mistake, caught);
 
@@ -22,8 +23,9 @@ namespace tourney::detail {
 struct worker_request {
   BOOST_HANA_DEFINE_STRUCT(worker_request,
     (std::string, verb),
-    (std::string, text),  // A workload's id, or a folder.
+    (std::string, text),  // A workload's id, a folder, or the file of a module.
     (std::vector<std::vector<level>>, configs),
+    (std::vector<variant_address>, variants),  // One for each config.
     (std::string, objective),
     (std::optional<double>, best_us),
     (input_set, inputs),

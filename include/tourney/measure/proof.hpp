@@ -1,14 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "tourney/compile/look_ahead.hpp"
 #include "tourney/measure/finals.hpp"
 #include "tourney/records/history.hpp"
-#include "tourney/support/random.hpp"
+#include "tourney/search/samples.hpp"
 
 namespace tourney::detail {
 
@@ -36,22 +36,18 @@ struct check_report {
 };
 
 /// Checks the default and then others, in a fixed random order, until a few have failed.
-inline check_report check_configs(device_tools& gpu, workload const& subject, std::size_t most) {
+inline check_report check_configs(station const& where, workload const& subject, std::size_t most) {
   constexpr std::size_t enough_failures = 5;
-  std::vector<config> order(subject.space.size());
-  std::iota(order.begin(), order.end(), config{0});
-  random_stream(0).shuffle(order);
-  std::iter_swap(order.begin(),
-                 std::find(order.begin(), order.end(), *subject.space.default_config()));
-  order.resize(std::min(most, order.size()));
-
+  device_tools& gpu = where.device();
   check_report report;
-  report.passed = order;
+  report.passed = sample_configs(subject.space, most);
   auto inputs = gpu.hard_inputs(subject);
   inputs.insert(inputs.begin(), "");
   for (int kind = 0; kind < std::ssize(inputs); ++kind) {
     accuracy& largest = report.largest.emplace_back(inputs[kind], accuracy{}).second;
+    look_ahead compiling(where.compiler.get(), subject, report.passed);
     for (config const id : std::exchange(report.passed, {})) {
+      compiling.next();
       try {
         largest = larger_of(largest, gpu.check(subject, id, kind));
         report.passed.push_back(id);

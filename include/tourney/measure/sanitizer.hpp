@@ -51,7 +51,7 @@ inline void sanitize(worker_options options, char const* tool, workload const& s
 
   worker.open(subject, {.seed = 1, .guarded = false});
   try {
-    worker.ask<accuracy>(worker.request("check"), subject.space, {&id, 1}, options.open_seconds);
+    worker.ask<accuracy>(worker.request("check"), subject, {&id, 1}, options.open_seconds);
   } catch (candidate_failure const& cause) {
     throw candidate_failure(outcome::wrong, fmt::format("{} ({})", finding(), cause.what()));
   }

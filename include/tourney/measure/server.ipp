@@ -26,11 +26,15 @@ class request_handler {
   json answer() {
     std::string const& verb = request_.verb;
     if (verb == "info") return encode(gpu_.info());
+    if (verb == "install") {
+      gpu_.install(request_.variants.at(0).module, read_file(request_.text));
+      return {};
+    }
     gpu_.unload();
     if (verb == "open") return encode(gpu_.open(request_.text, request_.inputs));
     if (verb == "compare" || verb == "bench") return encode(compare(verb == "bench"));
 
-    auto const candidate = gpu_.load(request_.configs.at(0));
+    auto const candidate = load(0);
     if (verb == "dump") {
       write_tensors(gpu_.dump(candidate), request_.text);
       return {};
@@ -47,6 +51,10 @@ class request_handler {
 
  private:
   [[nodiscard]] bool is_time() const { return request_.objective == time_objective; }
+
+  device::slot load(std::size_t at) {
+    return gpu_.load(request_.configs.at(at), request_.variants.at(at));
+  }
 
   /// Tells the driver that this is no hang, and whom to blame for what comes next.
   void working_on(int position) {
@@ -85,9 +93,9 @@ class request_handler {
 
   std::vector<measurement> compare(bool with_peer) {
     std::vector<device::slot> slots;
-    for (auto const& levels : request_.configs) {
+    while (slots.size() < request_.configs.size()) {
       working_on(static_cast<int>(slots.size()));
-      slots.push_back(gpu_.load(levels));
+      slots.push_back(load(slots.size()));
       gpu_.check(slots.back(), poisons[0]);
     }
     working_on(-1);

@@ -73,6 +73,9 @@ struct station {
     return *tools;
   }
 
+  /// For the end of a line of progress.
+  [[nodiscard]] std::string compiling() const { return compiler ? "; " + compiler->status() : ""; }
+
   /// All about the station that shapes the workload's results.
   [[nodiscard]] std::map<std::string, std::string> controls_for(workload const& subject) const {
     std::map<std::string, std::string> all{variants->identity(subject)};

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "tourney/compile/look_ahead.hpp"
 #include "tourney/measure/finals.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/records/landscape_file.hpp"
@@ -47,6 +48,10 @@ inline void settle_fastest(station const& where, landscape& swept) {
 
 TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
                               fs::path const& folder) {
+  if (!subject.space.listed()) {
+    throw error(fmt::format("{} has about {:.1e} configs, too many to list or to sweep; use `tune`",
+                            subject.id, subject.space.count().configs));
+  }
   landscape swept{subject, std::vector<measurement>(subject.space.size()), true, where.timing,
                   where.toolkit};
   if (where.time == timekeeping::live)
@@ -76,13 +81,18 @@ TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
   where.measurer->open(subject);
   progress meter("configs", order.size());
   meter.skip(std::count(done.begin(), done.end(), true));
+  std::vector<config> left;
+  std::copy_if(order.begin(), order.end(), std::back_inserter(left),
+               [&](config id) { return !done[id]; });
+  look_ahead compiling(where.compiler.get(), subject, left);
   double best_us = HUGE_VAL;
   for (config const id : order) {
     measurement& result = swept.results[id];
     if (!done[id]) {
+      compiling.next();
       result = where.measurer->measure(subject, id, best_us);
       log.append(id, result);
-      meter.advance(subject.id);
+      meter.advance(subject.id + where.compiling());
     }
     if (result.ok()) best_us = std::min(best_us, result.us);
   }

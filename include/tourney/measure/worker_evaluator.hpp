@@ -34,9 +34,13 @@ class worker_evaluator final : public evaluator, public device_tools {
     }
   }
 
+  void use(std::shared_ptr<compile_pool> pool) { worker_.use(std::move(pool)); }
+
   void open(workload const& subject) override { worker_.open(subject); }
 
   measurement measure(workload const& subject, config id, double best_us) override {
+    look_ahead compiling(limits().pool.get(), subject, {&id, 1});
+    compiling.next();
     stopwatch const cost;
     measurement result;
     try {
@@ -56,7 +60,7 @@ class worker_evaluator final : public evaluator, public device_tools {
     for (bool tried_alone = false;;) {
       std::vector<config> sound;
       for (config const id : finalists) {
-        if (auto const known = disgraced_.find({subject.id, id}); known != disgraced_.end())
+        if (auto const known = disgraced_.find(key_of(subject, id)); known != disgraced_.end())
           results.insert(std::pair(id, known->second));
         if (!results.contains(id)) sound.push_back(id);
       }
@@ -83,10 +87,10 @@ class worker_evaluator final : public evaluator, public device_tools {
   }
 
   void scrutinise(workload const& subject, config id) override {
-    if (auto const known = disgraced_.find({subject.id, id}); known != disgraced_.end()) {
+    if (auto const known = disgraced_.find(key_of(subject, id)); known != disgraced_.end()) {
       throw candidate_failure(known->second.status, known->second.message);
     }
-    if (proven_.contains({subject.id, id})) return;
+    if (proven_.contains(key_of(subject, id))) return;
     try {
       // Here first, where a failure costs no start of a process.
       ask<accuracy>("check", subject, {&id, 1},
@@ -100,7 +104,7 @@ class worker_evaluator final : public evaluator, public device_tools {
       blame(subject, id, cause);
       throw;
     }
-    proven_.insert({subject.id, id});
+    proven_.insert(key_of(subject, id));
   }
 
   peer_comparison compare_with_peer(workload const& subject, config id) override {
@@ -116,7 +120,7 @@ class worker_evaluator final : public evaluator, public device_tools {
 
   accuracy check(workload const& subject, config id, int hard_input) override {
     worker_.open(subject, {.hard_input = hard_input});
-    return worker_.ask<accuracy>(worker_.request("check"), subject.space, {&id, 1},
+    return worker_.ask<accuracy>(worker_.request("check"), subject, {&id, 1},
                                  limits().candidate_seconds);
   }
 
@@ -141,6 +145,14 @@ class worker_evaluator final : public evaluator, public device_tools {
  private:
   static constexpr int launches_each = 100;
 
+  /// By levels, since two descriptions of a workload may number an unlisted space differently.
+  using subject_and_config = std::pair<std::string, point>;
+
+  static subject_and_config key_of(workload const& subject, config id) {
+    auto const levels = subject.space.levels(id);
+    return {subject.id, {levels.begin(), levels.end()}};
+  }
+
   [[nodiscard]] worker_options const& limits() const { return worker_.options(); }
 
   [[nodiscard]] worker_options fresh_options() const {
@@ -156,14 +168,14 @@ class worker_evaluator final : public evaluator, public device_tools {
     auto asked = worker_.request(std::move(verb));
     if (adjust) adjust(asked);
     return worker_.ask<Answer>(
-        asked, subject.space, ids,
+        asked, subject, ids,
         limits().candidate_seconds * static_cast<double>(ids.size()) + more_seconds);
   }
 
   /// A config that was once wrong, or crashed, can pass another time, but must never win by that.
   measurement blame(workload const& subject, config id, candidate_failure const& cause) {
     measurement result = failure(cause.status, cause.what());
-    if (disqualifies(cause.status)) disgraced_.insert({{subject.id, id}, result});
+    if (disqualifies(cause.status)) disgraced_.insert({key_of(subject, id), result});
     return result;
   }
 
@@ -181,7 +193,7 @@ class worker_evaluator final : public evaluator, public device_tools {
       auto asked = fresh.request("check");
       asked.launches = launches;
       try {
-        fresh.ask<accuracy>(asked, subject.space, {&id, 1}, limits().candidate_seconds);
+        fresh.ask<accuracy>(asked, subject, {&id, 1}, limits().candidate_seconds);
       } catch (candidate_failure const& cause) {
         throw cause.in_context("alone in a fresh process, " + inputs);
       }
@@ -194,8 +206,6 @@ class worker_evaluator final : public evaluator, public device_tools {
       check_on({.seed = 2, .hard_input = at}, poisons.size(), "on " + hard[at - 1]);
     }
   }
-
-  using subject_and_config = std::pair<std::string, config>;
 
   worker_link worker_;
   std::map<subject_and_config, measurement> disgraced_;

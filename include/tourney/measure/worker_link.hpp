@@ -2,10 +2,15 @@
 
 // Slow to compile: include it from .ipp files only.
 
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "tourney/compile/look_ahead.hpp"
+#include "tourney/compile/pool.hpp"
 #include "tourney/measure/messages.hpp"
+#include "tourney/measure/shared_objects.hpp"
 #include "tourney/search/run.hpp"
 #include "tourney/support/child_process.hpp"
 
@@ -17,6 +22,7 @@ struct worker_options {
   double candidate_seconds = 10;
   double open_seconds = 300;
   bool sanitize = false;
+  std::shared_ptr<compile_pool> pool{};  ///< Null if the variants were compiled ahead.
 };
 
 /// One worker process at a time. It is replaced whenever a candidate hangs, faults or spoils it.
@@ -25,6 +31,7 @@ class worker_link {
   explicit worker_link(worker_options options) : options_(std::move(options)) {}
 
   [[nodiscard]] worker_options const& options() const { return options_; }
+  void use(std::shared_ptr<compile_pool> pool) { options_.pool = std::move(pool); }
   [[nodiscard]] opened_workload const& opened() const { return opened_; }
 
   /// The position among the last request's configs that the worker last named; -1 if none.
@@ -33,6 +40,7 @@ class worker_link {
   [[nodiscard]] worker_request request(std::string verb, std::string text = "") const {
     return {std::move(verb),
             std::move(text),
+            {},
             {},
             options_.objective,
             {},
@@ -43,6 +51,9 @@ class worker_link {
 
   /// A failure here is the workload's, and so no `candidate_failure`.
   void open(workload const& subject, input_set const& kind = {}) {
+    // Modules are never unloaded, and each holds a descriptor and some of the GPU's memory.
+    constexpr std::size_t most_modules = 400;
+    if (installed_.size() > most_modules) dismiss();
     if (open_id_ == subject.id && inputs_ == kind) return;
     open_id_.clear();
     inputs_ = kind;
@@ -57,10 +68,20 @@ class worker_link {
 
   /// About configs of the open workload.
   template <class Answer>
-  Answer ask(worker_request asked, search_space const& space, std::span<config const> ids,
+  Answer ask(worker_request asked, workload const& subject, std::span<config const> ids,
              double seconds) {
-    for (config const id : ids)
-      asked.configs.emplace_back(space.levels(id).begin(), space.levels(id).end());
+    look_ahead compiling(options_.pool.get(), subject, ids);
+    for (config const id : ids) {
+      compiling.next();
+      try {
+        asked.variants.push_back(install(subject, id));
+      } catch (candidate_failure const&) {
+        working_on_ = static_cast<int>(asked.configs.size());
+        throw;
+      }
+      auto const levels = subject.space.levels(id);
+      asked.configs.emplace_back(levels.begin(), levels.end());
+    }
     return decode<Answer>(call(asked, seconds));
   }
 
@@ -89,6 +110,7 @@ class worker_link {
     child_end const end = worker_->stop();
     worker_.reset();
     open_id_.clear();
+    installed_.clear();
     return end;
   }
 
@@ -98,6 +120,25 @@ class worker_link {
   };
 
  private:
+  /// Compiles the config's variant and sends it to the worker, as far as that is still to do.
+  variant_address install(workload const& subject, config id) {
+    if (!options_.pool) return {};
+    auto const built = options_.pool->obtain(subject, id);
+    if (!built->failure.empty()) {
+      throw candidate_failure(outcome::not_launched, "it does not compile: " + built->failure);
+    }
+    auto const& compiler = options_.pool->compiler_of(subject);
+    variant_address address{short_digest(built->code),
+                            compiler.entry_of(compiler.order_for(subject, id))};
+    if (installed_.contains(address.module)) return address;
+    memory_file const file(built->code);
+    auto asked = request("install", file.path());
+    asked.variants = {address};
+    call(asked, options_.open_seconds);
+    installed_.insert(address.module);
+    return address;
+  }
+
   worker_reply receive(double seconds) {
     auto const line = worker_->link().receive(seconds);
     if (!line && !worker_->link().closed()) {
@@ -111,6 +152,7 @@ class worker_link {
 
   worker_options options_;
   std::optional<child_process> worker_;
+  std::set<std::string> installed_;
   std::string open_id_;
   input_set inputs_;
   opened_workload opened_;

@@ -29,17 +29,34 @@ inline std::optional<std::size_t> whole_control(controls const& all, std::string
   return parsed ? std::optional(value) : std::nullopt;
 }
 
-inline std::string space_digest(search_space const& space) {
+/// A space that cannot be listed is known by its rules, in words and on a fixed sample of points.
+inline std::string space_digest(workload const& subject) {
+  constexpr int sampled = 20'000;
+  auto const& space = subject.space;
   std::string bytes = to_text(knobs_json(space));
-  for (config id = 0; id < space.size(); ++id) {
-    for (level const at : space.levels(id)) bytes += {char(at & 0xff), char(at >> 8)};
+  if (space.listed()) {
+    for (config id = 0; id < space.size(); ++id) {
+      for (level const at : space.levels(id)) bytes += {char(at & 0xff), char(at >> 8)};
+    }
+  } else {
+    bytes += fmt::format("{}", fmt::join(subject.rules, "\n"));
+    // A walk that keeps its valid steps, since a uniform point may never be valid.
+    random_stream random(0);
+    point levels(space.levels(0).begin(), space.levels(0).end());
+    for (int step = 0; step < sampled; ++step) {
+      std::size_t const knob = random.below(levels.size());
+      level const before = std::exchange(
+          levels[knob], static_cast<level>(random.below(space.knobs()[knob].values.size())));
+      bytes += space.admits(levels) ? '+' : '-';
+      if (bytes.back() == '-') levels[knob] = before;
+    }
   }
   if (auto const preferred = space.default_config()) bytes += space.describe(*preferred);
   return short_digest(bytes);
 }
 
 inline controls controls_of(workload const& subject) {
-  return {{"space of " + subject.id, space_digest(subject.space)},
+  return {{"space of " + subject.id, space_digest(subject)},
           {"kernel source of " + subject.id, short_digest(subject.source)},
           {"types of " + subject.id, subject.types},
           {"checks of " + subject.id, subject.checks},

@@ -63,6 +63,9 @@ class search_space {
         "draw_untried(), as in docs/arms.md");
   }
 
+  /// The number of different variants among the configs.
+  [[nodiscard]] TOURNEY_ENTRY config_count count_variants() const;
+
   /// An unlisted space estimates it anew on each call, in some milliseconds, always alike.
   [[nodiscard]] TOURNEY_ENTRY config_count count() const;
 

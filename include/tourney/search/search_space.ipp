@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "tourney/search/search_space.hpp"
 #include "tourney/search/space_walker.hpp"
@@ -71,6 +72,34 @@ TOURNEY_ENTRY config_count search_space::count() const {
   double const share =
       detail::space_walker(knobs_, *model_, random).valid_share({known.begin(), known.end()});
   return {std::max(1.0, std::round(points * share)), model_->rules() == 0};
+}
+
+TOURNEY_ENTRY config_count search_space::count_variants() const {
+  if (listed()) {
+    std::set<point> variants;
+    for (config id = 0; id < sorted_.size(); ++id) variants.insert(variant_of(id));
+    return {static_cast<double>(variants.size())};
+  }
+  // A config counts as one over the number of those that share its variant.
+  constexpr int samples = 64;
+  constexpr int tries = 256;
+  double options = 1;
+  for (auto const& knob : knobs_)
+    options *= knob.compiled ? 1 : static_cast<double>(knob.values.size());
+  random_stream random(0);
+  double share = 0;
+  for (auto& levels : draw(random, samples)) {
+    int valid = 1;
+    for (int tried = 1; tried < tries; ++tried) {
+      for (std::size_t knob = 0; knob < knobs_.size(); ++knob) {
+        if (!knobs_[knob].compiled)
+          levels[knob] = static_cast<level>(random.below(knobs_[knob].values.size()));
+      }
+      valid += admits(levels) ? 1 : 0;
+    }
+    share += 1 / std::max(1.0, options * valid / tries) / samples;
+  }
+  return {std::max(1.0, std::round(count().configs * share)), false};
 }
 
 TOURNEY_ENTRY bool search_space::admits(std::span<level const> wanted) const {

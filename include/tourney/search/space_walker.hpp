@@ -93,29 +93,38 @@ class space_walker {
   /// The share of all points that are valid: the product of each rule's share among the points
   /// that meet the rules before it (subset simulation; Au and Beck, 2001). `valid` is one of them.
   double valid_share(point const& valid) {
-    constexpr std::size_t chains = 256;
-    constexpr std::size_t effort_per_rule = 2'000'000;
-    constexpr double enough_hits = 2000;
+    constexpr std::size_t chains = 1024;
+    constexpr std::size_t fewest_steps = 20'000;
+    constexpr std::size_t most_steps = 5'000'000;
     std::vector<point> walkers(chains, valid);
-    for (auto& levels : walkers) scatter(levels);
     double share = 1;
     for (std::size_t held = 0; held < model_.rules() && !movable_.empty(); ++held) {
       std::vector<point> passed;
-      double hits = 0;
-      std::size_t scans = 0;
-      std::size_t const start = effort_;
-      for (; hits < enough_hits && effort_ - start < effort_per_rule; ++scans) {
-        auto& levels = walkers[scans % walkers.size()];
-        auto const knob = any_knob();
-        level const first = scan(levels, knob);
-        double const passing = double(count_from(held + 1)) / double(count_from(held));
-        hits += passing;
-        if (passing > 0) passed.emplace_back(levels)[knob] = first + pick_from(held + 1);
-        levels[knob] = first + pick_from(held);
+      std::vector<std::size_t> met;
+      met.reserve(walkers.size());
+      for (auto const& levels : walkers) met.push_back(model_.rules_met(levels));
+      std::size_t steps = 0;
+      for (point other; steps < fewest_steps || (passed.size() < 4 * chains && steps < most_steps);
+           ++steps) {
+        // A leap mixes quickly where the rules so far are loose, and a step where they are tight.
+        std::size_t const at = steps % walkers.size();
+        other = walkers[at];
+        if (held == 0 || random_.below(2) == 0) {
+          scatter(other);
+        } else {
+          auto const knob = any_knob();
+          other[knob] = static_cast<level>(random_.below(knobs_[knob].values.size()));
+        }
+        if (auto const now = model_.rules_met(other); now >= held) {
+          walkers[at] = other;
+          met[at] = now;
+        }
+        if (met[at] > held) passed.push_back(walkers[at]);
       }
-      share *= hits > 0 ? hits / double(scans) : 1 / double(effort_ - start);
+      share *=
+          static_cast<double>(std::max<std::size_t>(1, passed.size())) / static_cast<double>(steps);
       if (passed.empty()) passed.push_back(valid);
-      walkers = std::move(passed);
+      for (auto& levels : walkers) levels = passed[random_.below(passed.size())];
     }
     return share;
   }

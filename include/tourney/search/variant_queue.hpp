@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "tourney/search/workload.hpp"
 
@@ -33,6 +35,12 @@ class variant_queue {
 
   /// Every request ends with this. A variant that nobody wants any more is not compiled.
   virtual void withdraw(ticket asked) = 0;
+
+  /// How many requests at once use the compilers best, for a caller that knows all its configs.
+  [[nodiscard]] virtual std::size_t appetite() const { return 1; }
+
+  /// What is compiling and what is done, for a line of progress.
+  [[nodiscard]] virtual std::string status() const { return {}; }
 };
 
 }  // namespace tourney::detail

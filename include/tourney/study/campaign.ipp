@@ -70,7 +70,7 @@ inline void run_block(campaign const& plan, std::size_t number, campaign_records
       record = drive(place, player, plan.limits, repetition);
       record->position = static_cast<int>(block.size());
       store.save(*record, run_phase::searched);
-      meter.advance(place.subject.id + " " + player.name);
+      meter.advance(place.subject.id + " " + player.name + place.where.compiling());
     }
     block.push_back(std::move(*record));
   }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct study_definition {
   device_factory make_device;
   std::function<std::unique_ptr<evaluator>()> make_evaluator;
   std::string evaluator_name;
+  /// Present if variants are compiled on demand: what the build recorded, which may be nothing.
+  std::optional<std::string> recipe;
   std::map<std::string, std::string> units{{time_objective, "us"}};  ///< By objective.
 };
 

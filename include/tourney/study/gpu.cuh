@@ -18,17 +18,22 @@ struct gpu_with {
   /// These two are for the engine; not a stable interface.
   static constexpr bool is_device = true;
 
-  template <class... Tags>
-  static void attach(detail::study_definition& definition) {
-    definition.families = {detail::erase_family<Tags>(built<Tags>())...};
+  template <bool OnDemand, class... Tags>
+  static void attach([[maybe_unused]] detail::study_definition& definition) {
+#ifdef TOURNEY_SHARD
+    (detail::compile_variants<Tags>(), ...);
+#else
+    definition.families = {detail::erase_family<Tags>(built<OnDemand, Tags>())...};
     (definition.units.emplace(Objectives::name, Objectives::unit), ...);
     definition.make_device = [] {
       using binders = std::map<std::string, detail::cuda_device::binder>;
       return std::make_unique<detail::cuda_device>(
-          binders{{std::string(detail::pattern_of<Tags>.family()), &detail::bind_family<Tags>}...},
+          binders{{std::string(detail::pattern_of<Tags>.family()),
+                   &detail::bind_family<Tags, OnDemand>}...},
           detail::cuda_device::objectives{
               {Objectives::name, {&Objectives::sample, is_additive<Objectives>()}}...});
     };
+#endif
   }
 
  private:
@@ -41,10 +46,17 @@ struct gpu_with {
     }
   }
 
-  template <class Tag>
+  template <bool OnDemand, class Tag>
   static std::vector<bool> built() {
-    auto const variants = detail::compile<Tag>().variants;
-    return {variants.begin(), variants.end()};
+    if constexpr (OnDemand) {
+      return {};
+    } else {
+      static_assert(detail::fits_ahead<Tag>,
+                    "tourney: this family has too many variants to compile ahead; add "
+                    "tourney::on_demand to the study, as in docs/large-spaces.md");
+      auto const variants = detail::compile_variants<Tag>();
+      return {variants.begin(), variants.end()};
+    }
   }
 };
 

@@ -15,6 +15,10 @@ struct repetitions {
 template <class... Types>
 struct policies {};
 
+/// Compiles each variant when a search first asks for it, and none into the program. See
+/// docs/large-spaces.md.
+struct on_demand {};
+
 /// The default evaluator: the first visible GPU. It is defined in <tourney/tourney.cuh>.
 struct gpu;
 
@@ -26,7 +30,7 @@ concept is_statistics = requires(Policy const& policy) {
 };
 
 /// What a policy type is for. A part of the statistics stands for `paired<>` with that part.
-enum class policy_kind { unknown, evaluator, statistics, embedder, arm };
+enum class policy_kind { unknown, evaluator, statistics, embedder, arm, compiling };
 
 template <class Policy>
 constexpr policy_kind kind_of() {
@@ -38,6 +42,8 @@ constexpr policy_kind kind_of() {
   } else if constexpr (is_statistics<Policy> || paired_test<Policy> || interval_method<Policy> ||
                        correction_method<Policy>) {
     return policy_kind::statistics;
+  } else if constexpr (std::is_same_v<Policy, on_demand>) {
+    return policy_kind::compiling;
   } else if constexpr (embedder<Policy>) {
     return policy_kind::embedder;
   } else {

@@ -9,6 +9,10 @@
 #include "tourney/study/policies.hpp"
 #include "tourney/study/workloads.hpp"
 
+/// How the study's source was compiled, from tools/cmake/compile_study. It is only linked in where
+/// it is used.
+extern "C" [[gnu::weak]] char const tourney_recipe[];
+
 namespace tourney {
 
 /// A study's list of arms. Each is compared with every arm before it.
@@ -16,9 +20,9 @@ template <class... Arms>
 struct arms {};
 
 /// A study, checked when `tourney::main` instantiates it. Its `budget` and `repetitions` come in
-/// either order, and after them its evaluator, statistics and embedder, in any. A template cannot
-/// take a type where it takes a value, so to come sooner those go in a `policies<…>{}`. See
-/// docs/studies.md.
+/// either order, and after them its evaluator, statistics, embedder and `on_demand`, in any. A
+/// template cannot take a type where it takes a value, so to come sooner those go in a
+/// `policies<…>{}`. See docs/studies.md.
 template <class Workloads, class Arms, auto Third = policies<>{}, auto Fourth = policies<>{},
           class... Policies>
 struct study {};
@@ -81,7 +85,7 @@ constexpr bool are_sound_policies() {
   constexpr bool measures = requires { sizeof(typename evaluator_among<Policies...>::type); };
   static_assert(known,
                 "tourney: after its arms, a study takes a budget, repetitions, an evaluator, "
-                "statistics or an embedder; see docs/studies.md for what each needs");
+                "statistics, an embedder or on_demand; see docs/studies.md for what each needs");
   static_assert(single,
                 "tourney: a study has one evaluator, one embedder and one paired<test, interval, "
                 "correction>; remove one");
@@ -106,15 +110,11 @@ constexpr bool is_sound_study(
   return false;
 }
 
-template <class Tag>
-std::vector<bool> all_variants_built() {
-  return std::vector<bool>(variants_of<Tag>.count, true);
-}
-
 template <class... On, class... Arms, budget Budget, repetitions Repetitions, class... Policies>
 study_definition define_sorted(sorted_study<workloads<On...>, arms<Arms...>, Budget, Repetitions,
                                             policies<Policies...>> /*study*/) {
   using measurer = typename evaluator_among<Policies...>::type;
+  constexpr bool later = count_of < policy_kind::compiling, Policies... >> 0;
   study_definition definition;
   (On::append_ids(definition.workloads), ...);
   definition.arms = {erase_arm<Arms>()...};
@@ -122,23 +122,23 @@ study_definition define_sorted(sorted_study<workloads<On...>, arms<Arms...>, Bud
   definition.repetitions = Repetitions.count;
   (adopt<Policies>(definition), ...);
   if constexpr (std::derived_from<measurer, evaluator>) {
-    definition.families = {
-        erase_family<typename On::tag>(all_variants_built<typename On::tag>())...};
+    static_assert(!later, "tourney: on_demand needs the GPU evaluator; this study has its own");
+    definition.families = {erase_family<typename On::tag>()...};
     definition.make_evaluator = [] { return std::make_unique<measurer>(); };
     definition.evaluator_name = measurer::name;
   } else {
-    measurer::template attach<typename On::tag...>(definition);
+    if constexpr (later) definition.recipe = tourney_recipe != nullptr ? tourney_recipe : "";
+    measurer::template attach<later, typename On::tag...>(definition);
   }
   return definition;
 }
 
 template <class Study>
 study_definition define_study() {
-  if constexpr (is_sound_study(sorted(Study{}))) {
-    return define_sorted(sorted(Study{}));
-  } else {
-    return study_definition();
-  }
+#ifndef TOURNEY_ON_DEMAND  // The source is compiled again for a family that it holds.
+  if constexpr (is_sound_study(sorted(Study{}))) return define_sorted(sorted(Study{}));
+#endif
+  return study_definition();
 }
 
 }  // namespace detail

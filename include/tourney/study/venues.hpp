@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/compile/options.hpp"
 #include "tourney/measure/station.hpp"
 #include "tourney/study/definition.hpp"
 #include "tourney/support/files.hpp"
@@ -27,6 +28,7 @@ struct live_options {
   std::string objective = time_objective;
   bool sanitize = false;  ///< Winners must also pass compute-sanitizer.
   int in_flight = 0;      ///< 0 leaves it to the station: one, unless it compiles on demand.
+  compile_options compiling{};
 };
 
 /// The study's evaluator, found to work, with each chosen workload that it can run. There is at
@@ -39,9 +41,9 @@ TOURNEY_ENTRY std::vector<venue> planned_venues(study_definition const& study,
                                                 std::vector<std::string> const& patterns,
                                                 std::string const& gpu);
 
-/// The variants that were built into this program.
-TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
-    study_definition const& study);
+/// Where that family's variants come from. It needs no GPU.
+TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_family(
+    study_definition const& study, std::string const& family);
 
 }  // namespace tourney::detail
 

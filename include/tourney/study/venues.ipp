@@ -1,19 +1,26 @@
 #pragma once
 
+#include "tourney/compile/machine.hpp"
 #include "tourney/measure/code_digest.hpp"
 #include "tourney/measure/sampling.hpp"
 #include "tourney/measure/variant_sources.hpp"
 #include "tourney/measure/worker_evaluator.hpp"
+#include "tourney/study/compilers.hpp"
 #include "tourney/study/selection.hpp"
 #include "tourney/study/venues.hpp"
 
 namespace tourney::detail {
 
-TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_study(
-    study_definition const& study) {
+inline std::shared_ptr<variant_source const> variants_ahead(study_definition const& study) {
   std::map<std::string, std::string> digests;
   for (auto const& kind : study.families) digests[kind.name] = code_digest(kind.tag_name);
   return std::make_shared<compiled_ahead>(std::move(digests));
+}
+
+TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_family(
+    study_definition const& study, std::string const& family) {
+  if (!study.recipe) return variants_ahead(study);
+  return std::make_shared<compiled_on_demand>(study, std::set{family}, "");
 }
 
 inline void require_objective(study_definition const& study, std::string const& objective) {
@@ -25,23 +32,32 @@ inline void require_objective(study_definition const& study, std::string const& 
                           fmt::join(names, ", ")));
 }
 
-/// Starts a worker for the station, and says what it found.
-inline device_info connect_gpu(station& where, live_options const& options) {
-  auto const worker = std::make_shared<worker_evaluator>(
+inline std::shared_ptr<worker_evaluator> make_worker(live_options const& options) {
+  if (options.sanitize) require_sanitizer();
+  return std::make_shared<worker_evaluator>(
       worker_options{.program = {.command = {"/proc/self/exe", std::string(worker_flag)},
                                  .variables = {options.preload ? "CUDA_MODULE_LOADING=EAGER"
                                                                : "CUDA_MODULE_LOADING=LAZY"}},
                      .objective = options.objective,
                      .candidate_seconds = options.candidate_seconds,
                      .sanitize = options.sanitize});
-  if (options.sanitize) require_sanitizer();
-  device_info found = worker->info();
-  where.measurer = worker;
-  where.tools = worker;
-  where.timing = timing_policy;
-  where.toolkit = found.toolkit;
-  where.sanitized = options.sanitize;
-  return found;
+}
+
+inline void start_compilers(station& where, worker_evaluator& worker, study_definition const& study,
+                            std::vector<venue> const& venues, int sm, live_options const& options) {
+  std::set<std::string> families;
+  for (auto const& place : venues) families.insert(place.subject.family);
+  auto const variants = std::make_shared<compiled_on_demand>(
+      study, families, build_recipe(*study.recipe).architecture_for(sm));
+  compile_options limits = options.compiling;
+  if (limits.compilers == 0) limits.compilers = usual_compilers(true);
+  auto const pool = variants->start(limits);
+  worker.use(pool);
+  where.variants = variants;
+  where.compiler = pool;
+  // One more, so that no compiler waits while the GPU measures.
+  where.in_flight =
+      options.in_flight > 0 ? options.in_flight : static_cast<int>(limits.compilers) + 1;
 }
 
 inline bool runs_on(device_info const& gpu, about const& needs, std::string const& id) {
@@ -57,19 +73,27 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
                                              live_options const& options) {
   require_objective(study, options.objective);
   auto venues = planned_venues(study, options.workloads, "");
-  station where{.variants = variants_of_study(study), .time = timekeeping::live};
+  station where{.time = timekeeping::live};
   if (study.make_evaluator) {
     if (options.sanitize) throw error("--sanitize needs the GPU evaluator; the study has its own");
     where.measurer = study.make_evaluator();
     where.timing = study.evaluator_name;
   } else {
-    device_info const gpu = connect_gpu(where, options);
+    auto const worker = make_worker(options);
+    device_info const gpu = worker->info();
+    where.measurer = worker;
+    where.tools = worker;
+    where.timing = timing_policy;
+    where.toolkit = gpu.toolkit;
+    where.sanitized = options.sanitize;
     std::erase_if(venues, [&](venue const& place) {
       return !runs_on(gpu, find_family(study, place.subject.family)->about, place.subject.id);
     });
     if (venues.empty()) throw error("none of these workloads runs on the " + gpu.model);
     for (auto& place : venues) place.subject.gpu = gpu.model;
+    if (study.recipe) start_compilers(where, *worker, study, venues, gpu.sm, options);
   }
+  if (!study.recipe) where.variants = variants_ahead(study);
   for (auto& place : venues) place.where = where;
   return venues;
 }

@@ -33,7 +33,7 @@ constexpr bool is_sound_shape() {
                 "tourney: this shape does not match the family's about.id; write the part after "
                 "the hyphen, with positive numbers");
   if constexpr (parses) {
-    constexpr bool runs = some_config_runs<Tag, shape_of<Tag>(*parsed_shape<Tag, Shape>)>();
+    constexpr bool runs = some_config_may_run<Tag, shape_of<Tag>(*parsed_shape<Tag, Shape>)>();
     static_assert(runs,
                   "tourney: no config can run this shape; change the shape, or the rule that "
                   "refuses it");

@@ -14,7 +14,7 @@ namespace tourney::detail {
 
 struct child_options {
   std::vector<std::string> command;      ///< Its first word is looked up on the PATH.
-  std::vector<std::string> variables{};  ///< NAME=VALUE, ahead of this process's own.
+  std::vector<std::string> variables{};  ///< NAME=VALUE, in place of this process's own.
   /// Its standard output is the link. Otherwise the link is its descriptor `channel::child_end`,
   /// and its output joins our standard error, away from the results.
   bool link_is_output = false;

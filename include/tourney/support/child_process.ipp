@@ -43,7 +43,11 @@ TOURNEY_ENTRY child_process::child_process(child_options options) : has_group_(!
     auto const kib = std::to_string(options.memory_bytes / 1024);
     command.insert(command.begin(), {"/bin/sh", "-c", "ulimit -v " + kib + " && exec \"$@\"", "-"});
   }
+  auto const own = options.variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {
+    std::string_view const name(*variable, std::strcspn(*variable, "=") + 1);
+    auto const replaces = [&](std::string const& given) { return given.starts_with(name); };
+    if (std::any_of(own.begin(), own.end(), replaces)) continue;
     if (options.trusted || !may_hold_key(*variable)) options.variables.emplace_back(*variable);
   }
 

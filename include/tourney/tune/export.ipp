@@ -33,7 +33,7 @@ class exporter {
   /// By family. One of another source, space or check is refused.
   std::map<std::string, std::vector<assignment>> stored_winners() {
     std::map<std::string, std::vector<assignment>> winners;
-    auto const code = variants_of_study(study_);
+    std::map<std::string, std::shared_ptr<variant_source const>> sources;
     for (auto const& tuning : read_shelf(shelf_to_export(options_))) {
       auto const* const kind = find_family(study_, tuning.workload.family);
       if (kind == nullptr || !selects(options_.live.workloads, tuning.workload.id)) continue;
@@ -49,6 +49,8 @@ class exporter {
         winner.barred.push_back(
             stored_config(winner.subject.space, line.config, "a stored attempt"));
       }
+      auto& code = sources[kind->name];
+      if (!code) code = variants_of_family(study_, kind->name);
       auto const [code_name, digest] = code->identity(winner.subject);
       now[code_name] = digest;
       if (study_.make_device) now["check policy"] = check_policy;

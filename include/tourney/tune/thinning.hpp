@@ -34,6 +34,21 @@ inline std::vector<std::vector<level>> variants_in(std::vector<assignment> const
   return variants;
 }
 
+/// Of an unlisted space: the variant of `winner`, with options near its own and near `other`'s.
+inline std::vector<config> configs_near(search_space const& space, std::span<level const> winner,
+                                        std::span<level const> other) {
+  point const own(winner.begin(), winner.end());
+  point mixed = own;
+  for (std::size_t knob = 0; knob < mixed.size(); ++knob) {
+    if (!space.knobs()[knob].compiled) mixed[knob] = other[knob];
+  }
+  std::vector<config> ids;
+  for (auto const& wanted : {own, mixed}) {
+    if (auto const id = space.nearest_of_variant(wanted)) ids.push_back(*id);
+  }
+  return ids;
+}
+
 /// For each winner's variant, its configs on `target` whose options are nearest to that winner's
 /// and to the target's own.
 inline std::vector<config> stand_ins(assignment const& target, std::vector<assignment> const& all) {
@@ -43,10 +58,16 @@ inline std::vector<config> stand_ins(assignment const& target, std::vector<assig
   for (auto const& other : all) {
     auto const variant = other.subject.space.variant_of(other.id);
     std::vector<config> able;
-    for (config id = 0; id < space.size(); ++id) {
-      bool const barred = std::count(target.barred.begin(), target.barred.end(), id) > 0;
-      if (!barred && space.variant_of(id) == variant) able.push_back(id);
+    if (space.listed()) {
+      for (config id = 0; id < space.size(); ++id) {
+        if (space.variant_of(id) == variant) able.push_back(id);
+      }
+    } else {
+      able = configs_near(space, other.subject.space.levels(other.id), space.levels(target.id));
     }
+    std::erase_if(able, [&](config id) {
+      return std::count(target.barred.begin(), target.barred.end(), id) > 0;
+    });
     for (auto const wanted : {other.subject.space.levels(other.id), space.levels(target.id)}) {
       std::stable_sort(able.begin(), able.end(), [&](config a, config b) {
         return space.steps(a, wanted) < space.steps(b, wanted);

@@ -10,6 +10,7 @@
 #include "tourney/study/selection.hpp"
 #include "tourney/tune/tune.hpp"
 #include "tourney/tune/verdict.hpp"
+#include "tourney/tune/watched_search.hpp"
 
 namespace tourney::detail {
 
@@ -48,10 +49,10 @@ class tuning_shelf {
   tuned tune(venue const& place) {
     if (is_stored(place)) return known_.at(place.subject.id).result;
     entrant player = entered_.entrants.front();
-    player.search = [&, search = player.search](run& current) {
-      if (!try_what_is_known(current) && !current.done()) search(current);
+    player.search = [&, own = player.search](run& current) {
+      if (!try_what_is_known(current) && !current.done()) own(current);
     };
-    run_record searched = drive(place, player, options_.limits, 1);
+    run_record searched = search(place, player);
     if (searched.status == "failed") {
       throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
     }
@@ -70,6 +71,15 @@ class tuning_shelf {
     detail::controls controls;
     std::vector<attempt_record> disqualified;
   };
+
+  [[nodiscard]] run_record search(venue place, entrant const& player) const {
+    place.where.charges_cached = false;
+    if (place.where.compiler) {
+      place.where.measurer =
+          std::make_shared<watched_search>(place.where, place.subject.space, options_.limits);
+    }
+    return drive(place, player, options_.limits, 1);
+  }
 
   [[nodiscard]] controls controls_for(venue const& place) const {
     controls all = controls_of(place.subject);

@@ -4,15 +4,16 @@
 #include <span>
 #include <string>
 
+#include "tourney/family/compiled.cuh"
 #include "tourney/family/describe.hpp"
-#include "tourney/family/variants.cuh"
 #include "tourney/measure/gpu/problem.cuh"
 
 namespace tourney::detail {
 
 /// A family on one shape and its tensors, without its type.
 struct bound_family {
-  std::function<launcher(std::span<level const>, scratch&)> prepare;
+  /// `entry` is what the variant's module exports, if it was compiled on demand.
+  std::function<launcher(std::span<level const>, void const* entry, scratch&)> prepare;
   std::string peer_name;
   std::function<launcher(scratch&)> prepare_peer;
   std::vector<std::string> hard_inputs;
@@ -29,20 +30,35 @@ inline launcher device_copy(std::size_t bytes, scratch& memory) {
   };
 }
 
-/// Fills `data` with the workload's inputs and true results.
 template <class Tag>
+prepare_function<Tag> variant_ahead(typename family<Tag>::variant const& wanted) {
+  static auto const all = compile_variants<Tag>();
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (all[at] != nullptr && tables<Tag>::same_variant(variants_of<Tag>.items[at], wanted))
+      return all[at];
+  }
+  throw error("TOURNEY_VARIANT_LIMIT left this variant out of the program");
+}
+
+/// Fills `data` with the workload's inputs and true results.
+template <class Tag, bool OnDemand>
 bound_family bind_family(std::string const& workload_id, problem& data) {
   auto const size = parse_shape<Tag>(workload_id);
-  auto const code = compile<Tag>();
+  auto const code = compile_checks<Tag>();
   auto const buffers = code.declare(size, data);
   data.seal_inputs(family<Tag>::tolerance, code.compare != nullptr);
   code.reference(size, buffers, data);
   data.seal_results();
 
   bound_family bound{
-      [size, buffers, variants = code.variants](std::span<level const> levels, scratch& memory) {
-        auto const [variant, options] = decode_levels<Tag>(levels);
-        return variants[variant](size, options, buffers, memory);
+      [size, buffers](std::span<level const> levels, [[maybe_unused]] void const* entry,
+                      scratch& memory) {
+        auto const chosen = setting_at<Tag>(levels);
+        if constexpr (OnDemand) {
+          return (*static_cast<prepare_function<Tag> const*>(entry))(size, chosen, buffers, memory);
+        } else {
+          return variant_ahead<Tag>(chosen)(size, chosen, buffers, memory);
+        }
       },
       "device copy",
       [bytes = data.total_bytes()](scratch& memory) { return device_copy(bytes, memory); },

@@ -17,6 +17,7 @@
 #include "tourney/measure/gpu/judge.cuh"
 #include "tourney/measure/gpu/sabotage.cuh"
 #include "tourney/measure/gpu/stray_work.cuh"
+#include "tourney/measure/shared_objects.hpp"
 #include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
@@ -70,9 +71,13 @@ class cuda_device final : public device {
     return {family_.peer_name, family_.hard_inputs};
   }
 
-  slot load(std::span<level const> levels) override {
-    return add([this, chosen = std::vector(levels.begin(), levels.end())](
-                   scratch& memory) { return family_.prepare(chosen, memory); },
+  void install(std::string const& module, std::string const& code) override {
+    modules_.install(module, code);
+  }
+
+  slot load(std::span<level const> levels, variant_address const& variant) override {
+    return add([this, chosen = point(levels.begin(), levels.end()), entry = modules_.find(variant)](
+                   scratch& memory) { return family_.prepare(chosen, entry, memory); },
                family_.has_prepare);
   }
 
@@ -288,6 +293,7 @@ class cuda_device final : public device {
 
   std::map<std::string, binder> families_;
   objectives objectives_;
+  shared_objects modules_;
   cudaDeviceProp properties_{};
   cudaStream_t stream_ = nullptr;
   std::optional<cold_timer> timer_;
