@@ -13,10 +13,13 @@ set(shipped_families ${shipped_families} PARENT_SCOPE)
 tourney_add_study(head_to_head head_to_head.cu FAMILIES ${shipped_families})
 target_include_directories(head_to_head PRIVATE ${PROJECT_SOURCE_DIR})
 
-tourney_add_study(large_spaces large_spaces.cu)
-target_include_directories(large_spaces PRIVATE ${PROJECT_SOURCE_DIR})
-
-# g++ takes an empty member of CUB's scan dispatch for an uninitialized one.
-target_compile_options(large_spaces PRIVATE -Xcompiler=-Wno-maybe-uninitialized)
+if(CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.[0-2]\\.")
+  tourney_add_study(large_spaces large_spaces.cu)
+  target_include_directories(large_spaces PRIVATE ${PROJECT_SOURCE_DIR})
+  # g++ takes an empty member of CUB's scan dispatch for an uninitialized one.
+  target_compile_options(large_spaces PRIVATE -Xcompiler=-Wno-maybe-uninitialized)
+else()
+  message(NOTICE "large_spaces is left out, since its CUB families need CUDA 13.0 to 13.2.")
+endif()
 
 tourney_add_study(first_study examples/first_study.cu)

@@ -7,9 +7,9 @@
 #include <cub/version.cuh>
 #include <tourney/family.cuh>
 
-static_assert(CUB_MAJOR_VERSION == 3 && CUB_MINOR_VERSION == 0,
-              "tourney: the CUB families use the dispatch layer of CUB 3.0, which changes from "
-              "release to release; build them with CUDA 13.0");
+static_assert(CUB_MAJOR_VERSION == 3 && CUB_MINOR_VERSION <= 2,
+              "tourney: the CUB families use the dispatch layer of CUB 3.0 to 3.2, which changes "
+              "from release to release; build them with CUDA 13.0 to 13.2");
 
 namespace cub_common {
 

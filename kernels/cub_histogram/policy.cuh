@@ -16,12 +16,13 @@ namespace cub_histogram {
 template <class T>
 using level = std::conditional_t<std::is_integral_v<T>, int, T>;
 
+template <class T>
+using sm90_policies = typename cub::detail::histogram::policy_hub<T, int, 1, 1, true>::Policy900;
+
 /// The defaults are CUB's own tuning for sm_90.
 template <class T>
 struct variant {
-  using shipped =
-      typename cub::detail::histogram::policy_hub<T, int, 1, 1,
-                                                  true>::Policy900::AgentHistogramPolicyT;
+  using shipped = typename sm90_policies<T>::AgentHistogramPolicyT;
 
   int threads = shipped::BLOCK_THREADS;
   int items = shipped::PIXELS_PER_THREAD;
@@ -37,13 +38,17 @@ template <class T, variant<T> V>
 using agent_policy = cub::AgentHistogramPolicy<V.threads, V.items, V.order, V.load, V.merge_runs,
                                                V.memory, V.work_stealing, V.vector>;
 
-template <class Agent>
+template <class T, class Agent>
 struct policies {
   using AgentHistogramPolicyT = Agent;
+#if CUB_VERSION >= 300200
+  static constexpr int pdl_trigger_next_launch_in_init_kernel_max_bin_count =
+      sm90_policies<T>::pdl_trigger_next_launch_in_init_kernel_max_bin_count;
+#endif
 };
 
 template <class T, variant<T> V>
 using dispatch = cub::DispatchHistogram<1, 1, T const*, int, level<T>, int,
-                                        cub_common::hub<policies<agent_policy<T, V>>>>;
+                                        cub_common::hub<policies<T, agent_policy<T, V>>>>;
 
 }  // namespace cub_histogram

@@ -13,6 +13,12 @@ namespace cub_reduce {
 
 using plus = cuda::std::plus<>;
 
+#if CUB_VERSION < 300100
+using identity = cuda::std::__identity;
+#else
+using identity = cuda::std::identity;
+#endif
+
 /// The defaults are CUB's own tuning for sm_90, which is the one for sm_60.
 template <class T>
 struct variant {
@@ -38,7 +44,7 @@ struct policies {
 };
 
 template <class T, variant<T> V>
-using dispatch = cub::DispatchReduce<T const*, T*, unsigned, plus, T, T, cuda::std::__identity,
+using dispatch = cub::DispatchReduce<T const*, T*, unsigned, plus, T, T, identity,
                                      cub_common::hub<policies<agent_policy<T, V>>>>;
 
 }  // namespace cub_reduce
