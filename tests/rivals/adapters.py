@@ -72,7 +72,10 @@ class Adapters(unittest.TestCase):
         self.assertFalse({"invalid", "duplicate"} & {a["outcome"] for a in record["attempts"]})
 
     def test_they_learn_and_follow_the_seed(self) -> None:
-        arms = {"tpe": optuna("TPESampler"), "annealing": kernel_tuner("simulated_annealing")}
+        arms = {
+            "tpe": optuna("TPESampler categories=0"),
+            "annealing": kernel_tuner("simulated_annealing"),
+        }
         twice = self.replay(arms, "--repetitions", "2")
         once = self.replay(arms, "--repetitions", "1")
         for label, (first, second) in twice.items():
@@ -85,7 +88,10 @@ class Adapters(unittest.TestCase):
                 self.assertLess(sorted(late)[len(late) // 2], 12_000)
 
     def test_several_in_flight(self) -> None:
-        arms = {"tpe": optuna("TPESampler"), "genetic": kernel_tuner("genetic_algorithm popsize=8")}
+        arms = {
+            "tpe": optuna("TPESampler"),
+            "genetic": kernel_tuner("genetic_algorithm popsize=8"),
+        }
         for (record,) in self.replay(arms, "--repetitions", "1", "--in-flight", "8").values():
             self.assert_spends_budget_well(record)
             self.assertLess(record["readiness_seconds"], ATTEMPTS)

@@ -9,13 +9,16 @@ from tourney_link import Levels, Run, parse_options
 
 # A sampler that has converged may repeat itself for ever. It then gets one random config.
 MOST_PROPOSALS_IN_VAIN = 100
+# A kernel's time jumps from one size to the next, so TPE does better with categories, as long as
+# there are few enough to try.
+MOST_CATEGORIES = 32
 
 
-def search(run: Run, sampler: optuna.samplers.BaseSampler) -> None:
+def search(run: Run, sampler: optuna.samplers.BaseSampler, categories: int) -> None:
     # Numbers by their position, so that powers of two lie evenly and no value falls between.
     distributions = {
         name: optuna.distributions.IntDistribution(0, len(values) - 1)
-        if run.is_numeric(name)
+        if run.is_numeric(name) and len(values) > categories
         else optuna.distributions.CategoricalDistribution(range(len(values)))
         for name, values in run.knobs.items()
     }
@@ -43,9 +46,10 @@ def main() -> None:
     if len(sys.argv) < 2 or sys.argv[1] not in samplers:
         sys.exit(f"{__doc__}\nThe samplers are {', '.join(samplers)}.")
     options = parse_options(sys.argv[2:])
+    categories = options.pop("categories", MOST_CATEGORIES)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     run = Run()
-    search(run, getattr(optuna.samplers, sys.argv[1])(seed=run.seed, **options))
+    search(run, getattr(optuna.samplers, sys.argv[1])(seed=run.seed, **options), categories)
 
 
 if __name__ == "__main__":
