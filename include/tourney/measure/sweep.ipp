@@ -27,6 +27,7 @@ inline void settle_fastest(station const& where, landscape& swept) {
   std::vector<bool> timed(swept.results.size());
   auto const replace = [&](config id, measurement result) {
     result.cost_seconds = swept.results[id].cost_seconds;  // That of an attempt.
+    result.compile_seconds = swept.results[id].compile_seconds;
     swept.results[id] = std::move(result);
   };
   for (int passes = 0; auto const best = swept.optimum();) {
@@ -89,8 +90,10 @@ TOURNEY_ENTRY landscape sweep(station const& where, workload const& subject,
   for (config const id : order) {
     measurement& result = swept.results[id];
     if (!done[id]) {
-      compiling.next();
+      double const compile_seconds = compiling.next().seconds;
       result = where.measurer->measure(subject, id, best_us);
+      result.compile_seconds += compile_seconds;
+      result.cost_seconds += compile_seconds;
       log.append(id, result);
       meter.advance(subject.id + where.compiling());
     }
