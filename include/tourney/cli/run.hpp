@@ -49,6 +49,7 @@ inline void define_run(CLI::App& command, study_definition const& study) {
   add_contest_flags(command, *given);
   command.footer("Example: run --workloads 'softmax-*' --arms random,lfbo --out results/first");
   command.callback([&study, given] {
+    given->live.attempts = given->contest.limits.attempts;
     run_and_print(study, *given, [&] {
       return given->replay.empty() ? live_venues(study, given->live)
                                    : replayed_venues(study, given->live.workloads, given->replay,

@@ -3,6 +3,7 @@
 // Slow to compile: include it from .ipp files only.
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <condition_variable>
 #include <deque>
@@ -43,7 +44,7 @@ struct compiled_variant {
 };
 
 /// Compiles variants on many cores, in the order asked, unless the cache has them. Once more are
-/// waiting than there are compilers, several share a call. If that fails, each is compiled alone.
+/// asked for than there are compilers, several share a call. If that fails, each is compiled alone.
 class compile_pool final : public variant_queue {
  public:
   /// By the name of each family.
@@ -152,6 +153,7 @@ class compile_pool final : public variant_queue {
     variant_compiler const* compiler;
     std::string order;
     std::string key;
+    std::chrono::steady_clock::time_point asked_at = std::chrono::steady_clock::now();
     int wanted = 0;
     bool alone = false;
     bool cached = false;
@@ -172,17 +174,19 @@ class compile_pool final : public variant_queue {
     changed_.notify_all();
   }
 
-  /// The first that waits, and its share of the others.
+  [[nodiscard]] std::size_t largest_batch_for(job const& first) const {
+    return first.alone ? 1 : std::min(most_in_batch, first.compiler->largest_batch());
+  }
+
+  /// The first that waits and those behind it, up to one compiler's share of all that is asked.
   batch take_batch() {
     batch taken{waiting_.front()};
-    auto const& first = *waiting_.front();
-    std::size_t const share = first.alone
-                                  ? 1
-                                  : std::min({waiting_.size() / limits_.compilers +
-                                                  (waiting_.size() % limits_.compilers > 0 ? 1 : 0),
-                                              most_in_batch, first.compiler->largest_batch()});
+    job const& first = *taken.front();
+    std::size_t const asked = waiting_.size() + counts_.compiling;
+    std::size_t const share =
+        std::min((asked + limits_.compilers - 1) / limits_.compilers, largest_batch_for(first));
     waiting_.pop_front();
-    while (taken.size() < share && !waiting_.front()->alone &&
+    while (taken.size() < share && !waiting_.empty() && !waiting_.front()->alone &&
            waiting_.front()->compiler == first.compiler) {
       taken.push_back(waiting_.front());
       waiting_.pop_front();
@@ -195,6 +199,12 @@ class compile_pool final : public variant_queue {
     while (true) {
       changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
       if (closing_) return;
+      // Requests come in bursts, and a call costs seconds whether it holds one variant or eight.
+      auto const gathered = waiting_.front()->asked_at + std::chrono::milliseconds(100);
+      if (largest_batch_for(*waiting_.front()) > 1 && std::chrono::steady_clock::now() < gathered) {
+        changed_.wait_until(lock, gathered);
+        continue;
+      }
       batch const taken = take_batch();
       counts_.compiling += taken.size();
       lock.unlock();

@@ -29,6 +29,7 @@ struct live_options {
   bool sanitize = false;  ///< Winners must also pass compute-sanitizer.
   int in_flight = 0;      ///< 0 leaves it to the station: one, unless it compiles on demand.
   compile_options compiling{};
+  int attempts = budget{}.attempts;  ///< Of each run. The usual number in flight follows it.
 };
 
 /// The study's evaluator, found to work, with each chosen workload that it can run. There is at

@@ -55,9 +55,11 @@ inline void start_compilers(station& where, worker_evaluator& worker, study_defi
   worker.use(pool);
   where.variants = variants;
   where.compiler = pool;
-  // One more, so that no compiler waits while the GPU measures.
-  where.in_flight =
-      options.in_flight > 0 ? options.in_flight : static_cast<int>(limits.compilers) + 1;
+  // More fill the compilers' batches, but an arm needs some rounds of results to learn from.
+  constexpr int fewest_rounds = 4;
+  int const usual =
+      std::clamp(options.attempts / fewest_rounds, 2, static_cast<int>(pool->appetite() / 2));
+  where.in_flight = options.in_flight > 0 ? options.in_flight : usual;
 }
 
 inline bool runs_on(device_info const& gpu, about const& needs, std::string const& id) {

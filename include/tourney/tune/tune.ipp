@@ -162,6 +162,7 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
   }
   resources.corpus.in_study = false;
   live.preload = false;
+  live.attempts = options.limits.attempts;
   live.sanitize = live.sanitize || options.sanitize;
   any_arm const strategy = arm_to_tune_with(study, options.arm);
   lineup entered = enter_arms({strategy}, options.limits, resources);
