@@ -12,8 +12,19 @@
 
 namespace tourney::detail {
 
+inline constexpr std::size_t longest_request = 1 << 20;
+
+/// For a command that sent no further request. False if it still runs after this long.
+inline bool has_ended_well(child_process& child, double seconds) {
+  auto const rest = child.link().receive_all(0, 0);
+  if (rest.size() > longest_request) throw error("its command wrote a line of more than 1 MiB");
+  auto const end = child.wait(seconds);
+  if (end && !end->ok()) throw error("its command " + end->text());
+  if (end && !rest.empty()) throw error("its command ended in the middle of a line");
+  return end.has_value();
+}
+
 TOURNEY_ENTRY void exec_search::search(run& current) const {
-  constexpr std::size_t longest_line = 1 << 20;
   constexpr double seconds_to_exit = 2;
   child_process child(
       {.command = {"/bin/sh", "-c", R"(exec /bin/sh -c "$0" <&3 >&3 3>&-)", command}});
@@ -23,26 +34,20 @@ TOURNEY_ENTRY void exec_search::search(run& current) const {
   // Free requests do not restart the clock, or a command could ask them for ever.
   stopwatch idle;
   auto const seconds_left = [&] { return patience_seconds - idle.seconds(); };
-  for (link.send(protocol.greeting(), seconds_left()); !current.done();) {
-    if (auto const request = link.receive(seconds_left(), longest_line); request) {
-      if (seconds_left() > 0) {
-        auto const before = protocol.progress();
-        std::string reply = protocol.answer(*request);
-        if (protocol.progress() != before) idle = {};
-        link.send(std::move(reply), seconds_left());
-        continue;
-      }
-    } else if (auto const rest = link.receive_all(0, 0); rest.size() > longest_line) {
-      throw error("its command wrote a line of more than 1 MiB");
-    } else if (auto const end = child.wait(seconds_left())) {
-      if (!end->ok()) throw error("its command " + end->text());
-      if (!rest.empty()) throw error("its command ended in the middle of a line");
-      return;
+  link.send(protocol.greeting(), seconds_left());
+  while (!current.done()) {
+    auto const request = link.receive(seconds_left(), longest_request);
+    if (!request && has_ended_well(child, seconds_left())) return;
+    if (!request || seconds_left() <= 0) {
+      throw error(
+          fmt::format("its command made no attempt for {} s; see that it flushes each line, or "
+                      "raise TOURNEY_EXEC_SECONDS",
+                      patience_seconds));
     }
-    throw error(
-        fmt::format("its command made no attempt for {} s; see that it flushes each line, or raise "
-                    "TOURNEY_EXEC_SECONDS",
-                    patience_seconds));
+    auto const before = protocol.progress();
+    std::string reply = protocol.answer(*request);
+    if (protocol.progress() != before) idle = {};
+    link.send(std::move(reply), seconds_left());
   }
   link.end_sending();
   child.wait(seconds_to_exit);
