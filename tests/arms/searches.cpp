@@ -29,6 +29,15 @@ double mean_excess(landscape const& recorded, int attempts) {
   return total / seeds;
 }
 
+/// Its one hint has this level for each knob.
+template <level Level>
+struct points_to {
+  static std::string describe() { return "fixed"; }
+  static retrieval lookup(workload const& subject) {
+    return {1, {{"other", "", 1, 1, {{*subject.space.find(point(3, Level)), 1}}}}};
+  }
+};
+
 /// A sparse space of up to four knobs of any kind, with ties and failures.
 landscape ragged(std::uint64_t seed) {
   random_stream random(seed);
@@ -167,6 +176,12 @@ TEST_SUITE("arms") {
     auto const rows = recorded.workload.space.levels(0).data();
     recorded.workload.space = search_space(knobs, {rows, rows + 3 * recorded.results.size()});
     CHECK(mean_excess<auto_search>(recorded, 40) < 0.5);
+  }
+
+  TEST_CASE("auto starts where its retriever points, and leaves if that does not pay") {
+    auto const bowl = testing::bowl(1024, 16);
+    CHECK(mean_excess<auto_with<points_to<5>>>(bowl, 2) == 0);
+    CHECK(mean_excess<auto_with<points_to<14>>>(bowl, 60) < 1);
   }
 
   TEST_CASE("auto learns to avoid a region that fails") {

@@ -18,9 +18,12 @@ TOURNEY_ENTRY void describe_auto(arm_setup& setup, auto_options const& options);
 TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> found,
                                         auto_options const& options);
 
+TOURNEY_ENTRY void search_from_prior(run& current, prior const& given, auto_options const& options);
+
 }  // namespace detail
 
-/// In place of a retriever: the nearest workloads of the corpus, if the command names one.
+/// In place of a retriever: the prior, and the nearest workloads of the corpus, if the command
+/// names them.
 struct any_corpus {};
 
 /// Bayesian optimisation with a Gaussian process made for kernels' knobs. It needs no LLM, and
@@ -40,11 +43,13 @@ class auto_with {
 
   void set_up(arm_setup& setup) {
     if (takes_any && setup.has_corpus()) past_ = setup.use_corpus();
+    if (takes_any) prior_ = setup.state().given_prior;
     setup.include(retriever_);
     detail::describe_auto(setup, Options);
   }
 
   void search(run& current) const {
+    if (prior_) return detail::search_from_prior(current, *prior_, Options);
     std::optional<retrieval> found;
     if constexpr (retriever<Retriever>) found = retriever_.lookup(current.workload());
     if (past_) found = past_->lookup(current.workload(), Options.neighbours, Options.hints_each);
@@ -54,6 +59,7 @@ class auto_with {
  private:
   Retriever retriever_{};
   std::shared_ptr<corpus const> past_;
+  std::shared_ptr<detail::prior const> prior_;
 };
 
 /// The default for tuning.

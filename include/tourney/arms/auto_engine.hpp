@@ -15,33 +15,9 @@
 #include "tourney/arms/candidate_pool.hpp"
 #include "tourney/arms/gaussian_process.hpp"
 #include "tourney/arms/ranked_trials.hpp"
+#include "tourney/arms/scores.hpp"
 
 namespace tourney::detail {
-
-inline Eigen::ArrayXf standardised(Eigen::ArrayXf values) {
-  values -= values.mean();
-  return values / (std::sqrt(values.square().mean()) + 1e-6F);
-}
-
-/// Higher is better. Speed ignores how slow the slow configs are, and log rank keeps the fast ones
-/// apart even when they are close, so that the model spends itself on the top of the space.
-inline Eigen::VectorXf scores_of(std::span<trial const> ranked, auto_options const& settings) {
-  std::size_t const correct = count_correct(ranked);
-  auto const stand_in = static_cast<std::size_t>(
-      std::ceil(settings.failure_quantile * static_cast<float>(correct - 1)));
-  Eigen::ArrayXf rank(ranked.size());
-  Eigen::ArrayXf speed(ranked.size());
-  for (std::size_t at = 0; at < ranked.size(); ++at) {
-    double const us = ranked[at < correct ? at : stand_in].us;
-    auto const first_equal =
-        std::partition_point(ranked.begin(), ranked.end(), [&](trial one) { return one.us < us; });
-    // A failure ranks just after its stand-in, which may be the only correct config.
-    rank[at] = -std::log(static_cast<float>(first_equal - ranked.begin() + (at < correct ? 1 : 2)));
-    speed[at] = static_cast<float>(ranked[0].us / us);
-  }
-  return standardised(settings.speed_share * standardised(speed) +
-                      (1 - settings.speed_share) * standardised(rank));
-}
 
 inline double expected_improvement(double lead, double deviation) {
   double const z = lead / deviation;
@@ -53,23 +29,78 @@ inline double expected_improvement(double lead, double deviation) {
 /// hundred candidates, with a model of a bounded number of results.
 class auto_engine {
  public:
-  auto_engine(run& current, std::vector<score_trend> trends, auto_options const& settings)
+  /// `past` may have no sources.
+  auto_engine(run& current, transfer_model const& past, auto_options const& settings)
       : run_(current),
+        past_(past),
         settings_(settings),
-        model_(current.space(), std::move(trends), settings.process) {}
+        guesses_(rules_of_thumb(current.space(), settings)),
+        model_(current.space(), settings.process) {}
 
   void search() {
     while (!run_.done()) {
       auto const ranked = ranked_trials(run_);
-      bool const informed = run_.best() && ranked.size() >= settings_.initial_configs;
-      run_.begin_stage(informed ? "auto" : "auto_initial");
-      auto id = informed ? choose(remember(ranked)) : std::nullopt;
+      bool const led = past_.sources() > 0 && is_turn_of_sources();
+      bool const informed = !is_turn_to_guess(led, ranked.size()) && run_.best();
+      run_.begin_stage(led ? led_stage : informed ? "auto" : "auto_initial");
+      auto id = informed ? choose(remember(ranked), led) : guess(led);
       if (!id) id = run_.find_untried();
       if (!run_.done()) run_.propose(*id);
     }
   }
 
  private:
+  static constexpr char const* led_stage = "auto_transfer";
+
+  /// The sources lead for as long as that pays. After a few choices without gain they get ever
+  /// fewer turns, since no result in the region that they favour can show that another is better.
+  bool is_turn_of_sources() {
+    constexpr double gain = 0.99;
+    constexpr double back_off = 4;
+    double best = HUGE_VAL;
+    double misses = 0;
+    for (auto const& line : run_.history()) {
+      bool const gains = line.result.ok() && line.result.us < gain * best;
+      if (gains) best = line.result.us;
+      if (line.stage == led_stage) misses = gains ? 0 : misses + 1;
+    }
+    double const overdue = misses + 1 - settings_.transfer.patience * std::pow(past_.affinity(), 2);
+    bool const is_turn = turns_passed_ >= back_off * overdue;
+    turns_passed_ = is_turn ? 0 : turns_passed_ + 1;
+    return is_turn;
+  }
+
+  /// The sources' favourite is always tried. The results that they lead to are all alike, and so do
+  /// not stand for initial configs.
+  bool is_turn_to_guess(bool led, std::size_t results) {
+    if (led) return !run_.tried(past_.leaders()[0][0]);
+    bool const is_early = past_.sources() > 0 && ++own_turns_ < settings_.initial_configs;
+    return is_early || results < settings_.initial_configs;
+  }
+
+  /// Before there are results to go by: the sources' favourite, or else the likeliest of some
+  /// draws.
+  std::optional<config> guess(bool led) {
+    candidate_pool pool(run_);
+    if (led) pool.add_first(past_.leaders()[0], 1);
+    auto points = pool.take();
+    bool const guesses_fail =
+        !run_.best() && run_.history().size() >= 4 * settings_.initial_configs;
+    if (points.empty() && !guesses_fail) {
+      pool.add_random(settings_.initial_candidates);
+      points = pool.take();
+    }
+    auto const promise = [&](point const& levels) {
+      float sum = 0;
+      for (auto const& trend : guesses_) sum += trend.slope.mean * trend.of(levels);
+      return sum;
+    };
+    auto const best =
+        std::max_element(points.begin(), points.end(),
+                         [&](auto const& a, auto const& b) { return promise(a) < promise(b); });
+    return best == points.end() ? std::nullopt : run_.space().find(*best);
+  }
+
   /// In a long run: the best results, and the latest, which show where it has just looked.
   [[nodiscard]] std::vector<trial> remember(std::vector<trial> ranked) const {
     if (ranked.size() <= settings_.remembered) return ranked;
@@ -84,19 +115,30 @@ class auto_engine {
   }
 
   /// Empty if it met no untried config.
-  std::optional<config> choose(std::span<trial const> ranked) {
+  std::optional<config> choose(std::span<trial const> ranked, bool led) {
     std::vector<config> ids;
     for (auto const& one : ranked) ids.push_back(one.id);
     auto const known = points_of(ids);
-    Eigen::VectorXf const scores = scores_of(ranked, settings_);
-    model_.fit(known, scores, run_.random());
-    float const to_beat = std::max(scores[0], believe_pending());
+    Eigen::VectorXf scores = scores_of(ranked, settings_);
+    float settled = 1;
+    auto trends = guesses_;
+    if (led) {
+      auto const& transfer = settings_.transfer;
+      settled =
+          1 / (1 + std::pow(transfer.settled_after / static_cast<float>(ranked.size()), 2.0F));
+      scores = settled * scores + (1 - settled) * speeds_of(ranked, settings_);
+      add_transfer_trends(trends, past_, std::lerp(transfer.first_leeway, transfer.leeway, settled),
+                          transfer);
+    }
+    model_.fit(known, scores, std::move(trends), run_.random());
+    float const to_beat = std::max(scores[0], believe_pending()) + settled * settings_.margin;
 
     candidate_pool pool(run_);
     for (auto const& earlier : std::exchange(shortlist_, {})) pool.add(earlier.levels);
-    for (std::size_t at = 0; at < std::min(settings_.parents, count_correct(ranked)); ++at) {
-      pool.add_neighbours(known[at], settings_.values_per_knob);
-    }
+    auto const parents = std::span(known).first(std::min(settings_.parents, count_correct(ranked)));
+    for (auto const& parent : parents) pool.add_neighbours(parent, settings_.values_per_knob);
+    pool.add_joint_moves(parents, settings_.joint_moves);
+    for (auto const& leaders : past_.leaders()) pool.add_first(leaders, settings_.shortlist);
     pool.add_random(settings_.random_candidates);
     consider(pool.take(), to_beat);
     for (std::size_t at = 0; at < std::min(settings_.climbers, shortlist_.size()); ++at) {
@@ -111,10 +153,8 @@ class auto_engine {
   float believe_pending() {
     auto const pending = run_.pending_configs();
     if (pending.empty()) return -HUGE_VALF;
-    return model_
-        .believe(
-            points_of(std::span(pending).last(std::min(pending.size(), settings_.remembered / 2))))
-        .maxCoeff();
+    std::size_t const count = std::min(pending.size(), settings_.remembered / 2);
+    return model_.believe(points_of(std::span(pending).last(count))).maxCoeff();
   }
 
   [[nodiscard]] std::vector<point> points_of(std::span<config const> ids) const {
@@ -144,8 +184,12 @@ class auto_engine {
   };
 
   run& run_;
+  transfer_model const& past_;
   auto_options settings_;
+  std::vector<score_trend> guesses_;
   gaussian_process model_;
+  std::size_t own_turns_ = 0;
+  int turns_passed_ = 0;             ///< Since the sources last led.
   std::vector<prospect> shortlist_;  ///< Best first. The next choice scores them again.
 };
 

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -12,13 +11,6 @@
 #include "tourney/search/run.hpp"
 
 namespace tourney::detail {
-
-struct point_hash {
-  std::size_t operator()(point const& levels) const {
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<char const*>(levels.data()), levels.size() * sizeof(level)});
-  }
-};
 
 /// Valid, untried points that wait for a score. None is offered twice, and none gets an id.
 class candidate_pool {
@@ -33,6 +25,15 @@ class candidate_pool {
   }
 
   void add(config id) { add(point(space_.levels(id).begin(), space_.levels(id).end())); }
+
+  /// The first `count` that are untried.
+  void add_first(std::span<point const> points, std::size_t count) {
+    for (auto const& levels : points) {
+      if (run_.tried(levels)) continue;
+      if (count-- == 0) return;
+      add(levels);
+    }
+  }
 
   void add_random(std::size_t count) {
     if (space_.listed()) {
@@ -66,6 +67,25 @@ class candidate_pool {
         add(levels);
       }
       levels[knob] = centre[knob];
+    }
+  }
+
+  /// Tries so many changes of two or three knobs at once, which find what no single change leads
+  /// to.
+  void add_joint_moves(std::span<point const> parents, std::size_t count) {
+    auto& random = run_.random();
+    std::vector<std::size_t> knobs;
+    for (std::size_t knob = 0; knob < space_.knobs().size(); ++knob) {
+      if (space_.knobs()[knob].values.size() > 1) knobs.push_back(knob);
+    }
+    for (; count > 0 && !parents.empty() && !knobs.empty(); --count) {
+      point levels = parents[random.below(parents.size())];
+      for (std::size_t moves = 2 + random.below(2); moves > 0; --moves) {
+        std::size_t const knob = knobs[random.below(knobs.size())];
+        std::size_t const values = space_.knobs()[knob].values.size();
+        levels[knob] = static_cast<level>((levels[knob] + 1 + random.below(values - 1)) % values);
+      }
+      add(levels);
     }
   }
 

@@ -27,17 +27,18 @@ class gaussian_process {
     Eigen::ArrayXf deviation;
   };
 
-  gaussian_process(search_space const& space, std::vector<score_trend> trends,
-                   process_settings const& settings)
+  gaussian_process(search_space const& space, process_settings const& settings)
       : settings_(settings),
         features_(features_of(space, settings.weights)),
-        trends_(std::move(trends)),
+
         noise_(settings.noise) {
     for (auto const& feature : features_) weights_.push_back(feature.typical_weight);
   }
 
-  /// `scores` should have a mean of 0 and a variance of 1.
-  void fit(std::span<point const> configs, Eigen::VectorXf const& scores, random_stream& random) {
+  /// `scores` should have a mean of 0 and a variance of about 1.
+  void fit(std::span<point const> configs, Eigen::VectorXf const& scores,
+           std::vector<score_trend> trends, random_stream& random) {
+    trends_ = std::move(trends);
     configs_.assign(configs.begin(), configs.end());
     known_ = encode(configs);
     residuals_ = scores - known_.expected;
@@ -96,10 +97,10 @@ class gaussian_process {
     for (Eigen::Index row = 0; row < rows; ++row) {
       auto const& levels = configs[row];
       for (Eigen::Index at = 0; at < std::ssize(features_); ++at) {
-        made.coordinates(row, at) = features_[at].coordinates[levels[features_[at].knob]];
+        made.coordinates(row, at) = features_[at].of(levels);
       }
       for (Eigen::Index at = 0; at < std::ssize(trends_); ++at) {
-        float const sum = trends_[at].sum(levels);
+        float const sum = trends_[at].of(levels);
         made.expected[row] += trends_[at].slope.mean * sum;
         made.loadings(row, at) = trends_[at].slope.deviation * sum;
       }

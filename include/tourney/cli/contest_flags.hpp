@@ -51,6 +51,7 @@ inline void add_entry_flags(CLI::App& command, contest_options& options) {
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   add_corpus_flags(command, options.resources.corpus);
+  add_prior_flag(command, options.resources.priors);
 }
 
 inline void add_contest_flags(CLI::App& command, contest_flags& given) {

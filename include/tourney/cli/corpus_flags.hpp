@@ -1,7 +1,9 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <limits>
+#include <vector>
 
 #include "tourney/retrieval/corpus_options.hpp"
 
@@ -39,6 +41,13 @@ inline void add_lookup_flags(CLI::App& app, corpus_options& options) {
       ->check(CLI::Range(0.01, 1.0).description(""))
       ->type_name("0..1");
   app.add_flag("--any-gpu", options.any_gpu, "Also take hints from other GPU families");
+}
+
+inline void add_prior_flag(CLI::App& app, std::vector<std::filesystem::path>& paths) {
+  app.add_option("--prior", paths,
+                 "Results of the same kernel on other GPUs or shapes, or of other versions: "
+                 "landscapes, campaigns, stores or a corpus")
+      ->type_name("PATH");
 }
 
 /// For a command that may retrieve. `options` must outlive the parse.

@@ -55,6 +55,7 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
   add_compile_flags(command, given->live.compiling);
   add_in_flight_flag(command, given->live.in_flight);
   add_corpus_flags(command, given->resources.corpus);
+  add_prior_flag(command, given->resources.priors);
   add_model_flags(command, given->resources.models);
   command.footer("Example: tune softmax-4096x1000 softmax-512x50257 --attempts 26");
   command.callback([&study, given, attempts, seconds] {

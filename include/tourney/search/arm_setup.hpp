@@ -15,6 +15,7 @@ namespace tourney {
 namespace detail {
 
 class model_desk;
+class prior;
 
 /// The parts of an `arm_setup` that belong to the engine and the built-in arms.
 struct setup_state {
@@ -22,6 +23,7 @@ struct setup_state {
   std::shared_ptr<model_desk> models{};
   std::map<std::string, std::string> settings{};
   std::vector<std::function<void(workload const&, int repetition)>> preflight{};
+  std::shared_ptr<prior const> given_prior{};  ///< If there is one, it is `past` too.
 };
 
 }  // namespace detail
@@ -47,7 +49,8 @@ class arm_setup {
   [[nodiscard]] std::shared_ptr<corpus const> use_corpus() {
     if (!has_corpus()) {
       throw error(
-          "a retrieval arm needs a corpus: give one with --corpus DIR. To make one from campaigns "
+          "a retrieval arm needs a corpus: give one with --corpus DIR, or give --prior. To make "
+          "one from campaigns "
           "or landscapes, run `tourney corpus build DIR PATH...`");
     }
     state_.settings.merge(state_.past->settings());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -14,6 +15,16 @@ using level = std::uint16_t;
 
 /// One level for each knob. It need not be a valid config.
 using point = std::vector<level>;
+
+namespace detail {
+struct point_hash {
+  std::size_t operator()(point const& levels) const {
+    std::size_t hash = 0;
+    for (level const at : levels) hash = (hash + at) * 0x9e3779b97f4a7c15ULL;
+    return hash;
+  }
+};
+}  // namespace detail
 
 struct knob_value {
   enum class kind { number, boolean, name };

@@ -16,6 +16,7 @@ namespace tourney::detail {
 struct resource_options {
   corpus_options corpus{};
   model_options models{};
+  std::vector<fs::path> priors{};
 };
 
 /// An arm that has been set up.
@@ -30,16 +31,11 @@ struct lineup {
   std::map<std::string, std::string> controls;  ///< The arms' settings, and users' code.
   std::shared_ptr<model_desk> desk;
   std::shared_ptr<corpus const> past;
+  std::shared_ptr<prior> given_prior;  ///< If there is one, it is `past` too.
   std::vector<std::function<void(workload const&, int repetition)>> preflight;
 
   /// Has the arms say what these runs will need. It throws if that cannot be had.
-  void expect(std::vector<venue> const& venues, int repetitions) const {
-    for (auto const& check : preflight) {
-      for (auto const& place : venues) {
-        for (int at = 1; at <= repetitions; ++at) check(place.subject, at);
-      }
-    }
-  }
+  TOURNEY_ENTRY void expect(std::vector<venue> const& venues, int repetitions) const;
 };
 
 /// Sets the arms up. One that needs more attempts than the budget has is refused.

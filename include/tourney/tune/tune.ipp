@@ -160,6 +160,9 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
   if (!resources.corpus.folder.empty() && live.objective != time_objective) {
     throw error("a corpus holds times; leave it out to tune for " + live.objective);
   }
+  if (!resources.priors.empty() && live.objective != time_objective) {
+    throw error("a prior holds times; leave it out to tune for " + live.objective);
+  }
   resources.corpus.in_study = false;
   live.preload = false;
   live.attempts = options.limits.attempts;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tourney/search/run.hpp"
 
@@ -17,6 +18,7 @@ struct tune_options {
   std::filesystem::path corpus{};         ///< Past results to start from.
   std::filesystem::path replies{};  ///< For an LLM arm: recorded replies, in place of a model.
   bool online = false;              ///< For an LLM arm: its provider's public host may be asked.
+  std::vector<std::filesystem::path> priors{};  ///< Results from other GPUs, shapes or versions.
 };
 
 /// The result of tuning one workload.

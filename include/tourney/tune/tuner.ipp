@@ -10,7 +10,8 @@ TOURNEY_ENTRY std::vector<tuned> tune_all(study_definition const& study,
                                           tune_options const& options,
                                           std::string const& objective) {
   resource_options const resources{{.folder = options.corpus, .own_embedder = study.embedder},
-                                   {.replies = options.replies, .online = options.online}};
+                                   {.replies = options.replies, .online = options.online},
+                                   options.priors};
   auto const session =
       start_tuning(study, {.workloads = workloads, .objective = objective}, options, resources);
   std::vector<tuned> results;
