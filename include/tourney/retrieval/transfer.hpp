@@ -84,8 +84,9 @@ class source_model {
   }
 
   [[nodiscard]] float speed(point const& levels) const {
+    constexpr float unproven = 0.99F;  // Or all that share a leaf with the best would tie with it.
     auto const found = lacked_.empty() ? measured_.find(levels) : measured_.find(key_of(levels));
-    return found != measured_.end() ? found->second : forest_.predict(levels);
+    return found != measured_.end() ? found->second : unproven * forest_.predict(levels);
   }
 
  private:
