@@ -30,6 +30,25 @@ TEST_SUITE("tune") {
     CHECK(tuning.value == 10);
     CHECK(tuning.default_value == 85);
   }
+
+  TEST_CASE("an earlier winner stays unless it is beaten beyond noise, or fails") {
+    auto const winner_against = [](measurement const& holder) {
+      auto const gpu = std::make_shared<lucky_default>();
+      constexpr config earlier = 5;
+      gpu->recorded.results[earlier] = holder;
+      venue const place{gpu->recorded.workload, {gpu}};
+      auto const searched =
+          drive(place, {"random", 0, random_search::search}, {.attempts = 512}, 1);
+      auto const tuning = crown_winner(place, searched, {earlier});
+      CHECK((tuning.leaders[0] == config_text(place.subject.space, earlier)) ==
+            (tuning.value != 10));
+      return tuning.value;
+    };
+    CHECK(winner_against({.us = 10.09}) == 10.09);
+    CHECK(winner_against({.us = 10.2}) == 10);
+    CHECK(winner_against({.us = 10.2, .samples = 30, .spread = 0.05}) == 10.2);
+    CHECK(winner_against({.status = outcome::wrong}) == 10);
+  }
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ class tuning_shelf {
     if (searched.status == "failed") {
       throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
     }
-    tuning_record tuning = crown_winner(place, std::move(searched), barred_from(place));
-    tuning.objective = objective_;
+    tuning_record tuning =
+        crown_winner(place, std::move(searched), precedent_for(place), objective_);
     tuning.controls = controls_for(place);
     write_tuning(folder_, tuning);
     tuned result = remember(tuning);
@@ -98,14 +98,18 @@ class tuning_shelf {
   }
 
   /// What failed before stays out for as long as the workload and its code are the same.
-  [[nodiscard]] std::vector<attempt_record> barred_from(venue const& place) const {
+  [[nodiscard]] precedent precedent_for(venue const& place) const {
     auto const old = known_.find(place.subject.id);
     if (old == known_.end()) return {};
     controls same = controls_of(place.subject);
     same.insert(place.where.variants->identity(place.subject));
     auto const& stored = old->second.controls;
-    if (!std::includes(stored.begin(), stored.end(), same.begin(), same.end())) return {};
-    return old->second.disqualified;
+    precedent earlier;
+    if (std::includes(stored.begin(), stored.end(), same.begin(), same.end()))
+      earlier.barred = old->second.disqualified;
+    auto const winner = find_config(place.subject.space, json::parse(old->second.result.config));
+    if (auto const* const id = std::get_if<config>(&winner)) earlier.winner = *id;
+    return earlier;
   }
 
   tuned remember(tuning_record const& tuning) {
