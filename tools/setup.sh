@@ -187,7 +187,7 @@ need_nvcc() {
     [[ $driver == 1[23].* ]] || driver=13.2
     ! older "$driver" "$oldest_cuda" || driver=$oldest_cuda
     conda_install cuda "cuda-version>=$oldest_cuda,<=$driver" cuda-nvcc-impl cuda-cudart-dev \
-      cuda-cupti-dev
+      cuda-cupti-dev cuda-nvrtc
     nvcc=$deps/cuda/bin/nvcc
   fi
   cmake_flags+=(-DTOURNEY_STUDIES=ON "-DCMAKE_CUDA_COMPILER=$nvcc")
@@ -217,7 +217,7 @@ build_targets() {
   cmake --build "$build" --parallel "$(job_count)" --target "$@" >&2
 }
 
-# Builds the tourney command. A configuration with CUDA is kept, but no kernel is compiled.
+# Builds the tourney command. A configuration with CUDA is kept, but no family is compiled.
 need_tool() {
   need_libraries
   if grep -qs TOURNEY_STUDIES=ON "$build/.setup"; then need_nvcc; else TOURNEY_CUDA=no need_nvcc; fi

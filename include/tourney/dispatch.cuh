@@ -110,9 +110,20 @@ class dispatch {
 
   template <std::size_t... Index>
   static detail::prepare_function<tag> variant_at(std::size_t at, std::index_sequence<Index...>) {
-    detail::prepare_function<tag> const all[] = {
-        &detail::prepare_variant<tag, Table::variants[Index]>...};
+    detail::prepare_function<tag> const all[] = {&prepare_at<Index>...};
     return all[at];
+  }
+
+  template <std::size_t Index>
+  static launcher prepare_at(shape const& size, typename family<tag>::options const& chosen,
+                             buffers const& data, [[maybe_unused]] scratch& workspace) {
+    if constexpr (detail::from_file<tag>) {
+      constexpr auto variant = Table::variants[Index];
+      static loaded_kernel const kernel(Table::modules[Index]);
+      return detail::prepare_loaded<tag>(size, variant, chosen, data, kernel);
+    } else {
+      return detail::prepare_variant<tag, Table::variants[Index]>(size, chosen, data, workspace);
+    }
   }
 
   static std::string misalignment([[maybe_unused]] shape const& size,

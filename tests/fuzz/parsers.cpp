@@ -16,6 +16,8 @@
 #include "tourney/retrieval/contents_json.hpp"
 #include "tourney/retrieval/source_tokens.hpp"
 #include "tourney/support/url.hpp"
+#include "tourney/t1/census.hpp"
+#include "tourney/t1/description.hpp"
 
 namespace {
 
@@ -76,6 +78,24 @@ void fuzz_words(std::string_view bytes) {
   require(parse_url(url.origin(), "its origin").origin() == url.origin());
 }
 
+void fuzz_expression(std::string_view bytes) {
+  std::vector const scope{t1::value(7LL), t1::value(std::string("row"))};
+  t1::value const result = t1::expression(std::string(bytes), "it", {"n", "order"})(scope);
+  if (result.is() != t1::value::kind::real) return;
+  require(t1::expression(result.source(), "its result")().real() == result.real());
+}
+
+void fuzz_t1(std::string_view bytes) {
+  t1::description const file(parse_json(bytes, "it"), "/absent/k.json");
+  std::ignore = file.launch.at(file.all.scope_at(file.all.preferred));
+  std::ignore = t1::census(file.all, 100'000).count();
+}
+
+void fuzz_npy(std::string_view bytes) {
+  host_array const array = parse_npy(std::string(bytes), "it");
+  require(array.exactly_as<host_half>("x", array.extents).size() == 2 * array.size());
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chooses the name.
@@ -87,6 +107,9 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
       {"landscape", fuzz_landscape},
       {"reply", fuzz_reply},
       {"corpus", fuzz_corpus},
+      {"expression", fuzz_expression},
+      {"t1", fuzz_t1},
+      {"npy", fuzz_npy},
       {"words", fuzz_words}}.at(name);
   may_refuse([&] { target({reinterpret_cast<char const*>(data), size}); });
   return 0;

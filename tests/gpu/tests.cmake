@@ -53,6 +53,15 @@ add_test(NAME rejects.too_many_variants.nvcc
 set_tests_properties(rejects.too_many_variants.nvcc PROPERTIES
                      PASS_REGULAR_EXPRESSION "^[^\n]*too many variants to compile ahead; add tourney::on_demand")
 
+# Plain source files, which NVRTC compiles.
+add_host_program(scripted_t1 programs/scripted_t1.cpp)
+tourney_add_study(file_study programs/file_study.cu)
+add_test_program(file_study)
+add_test(NAME nvrtc COMMAND unit_tests --test-suite=nvrtc)
+set_tests_properties(nvrtc PROPERTIES FAIL_REGULAR_EXPRESSION ${none_ran})
+set(t1_test ${CMAKE_CURRENT_SOURCE_DIR}/gpu/t1.sh $<TARGET_FILE:tourney_tool> $<TARGET_FILE:file_study>)
+add_test(NAME t1.example COMMAND ${t1_test})
+
 function(add_gpu_test name)
   add_test(NAME gpu.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/needs_gpu.sh ${ARGN})
   set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
@@ -60,6 +69,7 @@ endfunction()
 add_gpu_test(faults $<TARGET_FILE:unit_tests> --test-suite=gpu)
 add_gpu_test(shards $<TARGET_FILE:many_variants> check)
 add_gpu_test(on_demand ${CMAKE_CURRENT_SOURCE_DIR}/gpu/on_demand.sh $<TARGET_FILE:many_on_demand> gpu)
+add_gpu_test(t1 ${t1_test} ${CMAKE_CUDA_COMPILER})
 add_gpu_test(shipped $<TARGET_FILE:shipped_launches>)
 add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:first_study>
              ${CMAKE_CUDA_COMPILER})

@@ -22,7 +22,8 @@ std::string listed_shapes(std::string const& rows) {
                         .has_enum_in_shape = true,
                         .default_levels = {},
                         .field_offsets = {},
-                        .describe = {}};
+                        .describe = {},
+                        .source = {}};
   testing::temporary_folder const folder;
   publish(folder / "shapes.csv", "size,causal,layout\n" + rows, durability::cached);
   return fmt::format("{}", fmt::join(read_shape_list(folder / "shapes.csv", kind), " "));

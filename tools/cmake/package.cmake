@@ -14,7 +14,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tourney-config.cmake
               ${PROJECT_BINARY_DIR}/tourney-config-version.cmake
         DESTINATION ${config_dir})
 install(DIRECTORY tools/cmake/ DESTINATION ${config_dir}
-        REGEX "/(developer|package)\\.cmake$|\\.in$" EXCLUDE)
+        REGEX "/(developer|package|tool)\\.cmake$|\\.in$" EXCLUDE)
 install(DIRECTORY include/tourney kernels TYPE INCLUDE)
 install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch
         DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)

@@ -29,7 +29,8 @@ _tourney_require_libraries(_tourney_linked_libraries)
 
 set(_tourney_libraries
   tourney::family Threads::Threads OpenSSL::SSL OpenSSL::Crypto ZLIB::ZLIB
-  nlohmann_json::nlohmann_json CLI11::CLI11 Eigen3::Eigen BoostHana::BoostHana CppHttplib::CppHttplib)
+  nlohmann_json::nlohmann_json CLI11::CLI11 Eigen3::Eigen BoostHana::BoostHana CppHttplib::CppHttplib
+  ${CMAKE_DL_LIBS})
 
 # nvcc cannot compile the header-only form of fmt 12.2. The engine, which nvcc never sees, uses that
 # form, so that a study's program has one library less to find.

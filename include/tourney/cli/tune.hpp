@@ -6,6 +6,7 @@
 #include "tourney/cli/corpus_flags.hpp"
 #include "tourney/cli/live_flags.hpp"
 #include "tourney/cli/model_flags.hpp"
+#include "tourney/tune/for_other_tools.hpp"
 #include "tourney/tune/shape_list.hpp"
 #include "tourney/tune/tune.hpp"
 
@@ -20,6 +21,14 @@ inline void print_tuned(tuned const& result, std::string const& unit) {
   fmt::print("{}: {:.2f} {}, {} ({} attempts{})\n  {}\n", result.workload, result.value, unit, gain,
              result.attempts, result.stored ? ", stored" : "", result.config);
   if (!result.failures.empty()) fmt::print("  failed: {}\n", result.failures);
+}
+
+inline void print_for_other_tools(tuned const& result, workload const& subject,
+                                  fs::path const& store) {
+  fmt::print("  {}\n",
+             macro_flags(subject.space, stored_config(subject.space, result.config, "the winner")));
+  if (result.objective == time_objective)
+    fmt::print("  results as T4: {}\n", write_t4(store, subject).string());
 }
 
 inline void define_tune(CLI::App& command, study_definition const& study) {
@@ -67,7 +76,10 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
     }
     auto const session = start_tuning(study, given->live, given->tuning, given->resources);
     for_each_venue(session.venues, [&](venue const& place) {
-      print_tuned(session.tune(place), study.units.at(given->live.objective));
+      tuned const result = session.tune(place);
+      print_tuned(result, study.units.at(given->live.objective));
+      if (find_family(study, place.subject.family)->source)
+        print_for_other_tools(result, place.subject, given->tuning.store);
     });
   });
 }

@@ -112,11 +112,15 @@ concept launches = requires {
 
 template <class Tag>
 constexpr bool has_launch() {
-  constexpr bool launch = launches<Tag, typename family<Tag>::variant{}>;
+  constexpr bool launch = from_file<Tag> || launches<Tag, typename family<Tag>::variant{}>;
+  constexpr bool plain = !from_file<Tag> || requires { accept_function(&family<Tag>::launch); };
+  static_assert(plain,
+                "tourney: a family with a kernel_file needs static void launch(shape, variant, "
+                "options, buffers, loaded_kernel const&, cudaStream_t); see docs/t1.md");
   static_assert(launch,
                 "tourney: a family needs template <variant V> static void launch(...); see "
                 "docs/families.md");
-  return launch;
+  return launch && plain;
 }
 
 template <class Tag>

@@ -97,7 +97,7 @@ std::vector<prepare_function<Tag>> compile_variants() {
 #if defined(TOURNEY_SHARD)
   if constexpr (family_number<Tag> == TOURNEY_SHARD_OF) all.resize(shard_is_entered<Tag>);
 #else
-  if constexpr (fits_ahead<Tag>) {
+  if constexpr (fits_ahead<Tag> && !from_file<Tag>) {
     constexpr std::size_t shards = ceil_div(variants_of<Tag>.count, shard_size);
     all = variants_in_shard<Tag, 0>();
     if constexpr (shards > 1) {

@@ -2,13 +2,15 @@
 
 #include <cstddef>
 #include <functional>
-
+#include <optional>
 #include <sstream>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "tourney/family/data_files.hpp"
+#include "tourney/family/kernel_source.hpp"
 #include "tourney/family/names.hpp"
 #include "tourney/family/shapes.hpp"
 #include "tourney/family/typed_space.hpp"
@@ -26,6 +28,29 @@ typename family<Tag>::shape parse_shape(std::string const& id) {
                 ", with positive whole numbers, and for a boolean or an enum its number from 0");
   }
   return shape_of<Tag>(*values);
+}
+
+template <class Tag>
+std::vector<std::string> data_files_of([[maybe_unused]] typename family<Tag>::shape const& size) {
+  if constexpr (requires { &family<Tag>::data_files; }) {
+    return family<Tag>::data_files(size);
+  } else {
+    return {};
+  }
+}
+
+/// Its folder is that of the family's header, as the build saw it.
+template <class Tag>
+std::optional<kernel_source> source_of() {
+  if constexpr (from_file<Tag>) {
+    constexpr kernel_file file = family<Tag>::kernel;
+    std::string folder = family<Tag>::about.header;
+    folder.erase(folder.rfind('/') + 1);
+    return kernel_source{
+        (*file.path == '/' ? "" : folder) + file.path, file.name, {file.options}, folder};
+  } else {
+    return std::nullopt;
+  }
 }
 
 /// A typed family on one shape, as plain data. If only some variants were compiled, `built` says
@@ -49,7 +74,7 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
   bounds << "relative L2 error <= " << family<Tag>::tolerance.relative_l2
          << ", worst scaled error <= " << family<Tag>::tolerance.worst;
   if (family<Tag>::tolerance.absolute > 0) bounds << ", past " << family<Tag>::tolerance.absolute;
-  subject.checks = bounds.str();
+  subject.checks = bounds.str() + data_note(data_files_of<Tag>(size));
   for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
     subject.shape.push_back({std::string(pattern.name(at)), values[at]});
   }
@@ -70,12 +95,13 @@ struct any_family {
   std::string tag_name;
   tourney::about about;
   tourney::tolerance tolerance;
-  id_pattern pattern;
+  id_pattern pattern{""};
   extents default_extents;
   bool has_enum_in_shape;
   std::vector<level> default_levels;
   std::vector<std::ptrdiff_t> field_offsets;  ///< By knob: where its field lies in its struct.
   std::function<workload(std::string const& id)> describe;
+  std::optional<kernel_source> source;  ///< Of a kernel that NVRTC compiles.
 };
 
 template <class Tag>
@@ -105,7 +131,8 @@ any_family erase_family(std::vector<bool> built = {}) {
           std::move(offsets),
           [built = std::move(built)](std::string const& id) {
             return describe_workload<Tag>(id, built);
-          }};
+          },
+          source_of<Tag>()};
 }
 
 }  // namespace tourney::detail

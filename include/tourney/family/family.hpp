@@ -36,6 +36,21 @@ struct about {
   char const* header = __builtin_FILE();  ///< What an exported header includes.
 };
 
+/// The `kernel` member of a family whose kernel is a plain source file, with a macro for each knob
+/// of its `variant`. See docs/t1.md.
+struct kernel_file {
+  char const* path;          ///< From the folder of the family's header.
+  char const* name;          ///< Of the kernel, with any template arguments.
+  char const* options = "";  ///< For NVRTC.
+};
+
+namespace detail {
+
+template <class Tag>
+concept from_file = std::is_same_v<decltype(family<Tag>::kernel), kernel_file const>;
+
+}  // namespace detail
+
 /// How far an output may be from the reference. A family's `tolerance` member holds for each
 /// floating-point output that names none of its own. See docs/measuring.md.
 struct tolerance {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tourney/family/data_files.hpp"
 #include "tourney/family/elements.cuh"
 #include "tourney/family/family.hpp"
 #include "tourney/family/noise.cuh"
@@ -67,10 +68,38 @@ struct fill {
   }
 };
 
+template <class Source>
+inline constexpr bool is_host_values = false;
+template <class Value>
+inline constexpr bool is_host_values<std::vector<Value>> = true;
+
+template <class T>
+void upload(T* to, tensor_spec const& spec, npy_file const& file) {
+  static_assert(scalar_of<T>() != scalar::none, "tourney: a .npy file holds only plain numbers");
+  auto const bytes =
+      parse_npy(read_data(file.path), file.path).exactly_as<T>(spec.name, spec.extents);
+  check_cuda(cudaMemcpy(to, bytes.data(), bytes.size(), cudaMemcpyDefault), "uploading");
+}
+
+template <class T, class Value>
+void upload(T* to, tensor_spec const& spec, std::vector<Value> const& values) {
+  static_assert(std::is_same_v<T, Value> || !is_whole(scalar_of<T>()),
+                "tourney: host values must have the tensor's type, unless that is floating-point");
+  if (values.size() != spec.count()) {
+    throw error("the host code gives " + std::to_string(values.size()) + " values for " +
+                spec.name + ", which has " + std::to_string(spec.count()));
+  }
+  auto const converted = std::make_unique<T[]>(values.size());
+  for (std::size_t at = 0; at < values.size(); ++at) converted[at] = static_cast<T>(values[at]);
+  check_cuda(cudaMemcpy(to, converted.get(), values.size() * sizeof(T), cudaMemcpyDefault),
+             "uploading");
+}
+
 }  // namespace detail
 
 /// Where a family's `declare` gets its row-major device tensors. Each is aligned to 256 bytes and
-/// has a guard zone at both ends. A generator may read the inputs declared before it.
+/// has a guard zone at both ends. A generator may read the inputs declared before it. In its place
+/// may stand a `std::vector` of all the values, or an `npy_file`.
 class tensors {
  public:
   /// Read only. A candidate that changes it is wrong.
@@ -101,17 +130,26 @@ class tensors {
   /// from 1.
   [[nodiscard]] virtual int hard_input() const = 0;
 
+  /// For host code that draws inputs. It differs from one set of inputs to the next.
+  std::uint64_t seed() { return next_seed(); }
+
  protected:
   ~tensors() = default;
 
  private:
   virtual void* allocate(detail::tensor_spec const& spec) = 0;
   virtual std::uint64_t next_seed() = 0;
+  virtual void require_listed(npy_file const& /*file*/) const {}
 
   template <class T, class Generator>
-  T* filled(detail::tensor_spec const& spec, Generator generate) {
+  T* filled(detail::tensor_spec const& spec, Generator const& generate) {
     auto* data = static_cast<T*>(allocate(spec));
-    for_each_index(spec.count(), detail::fill<T, Generator>{data, generate, noise(next_seed())});
+    if constexpr (std::is_same_v<Generator, npy_file>) require_listed(generate);
+    if constexpr (std::is_same_v<Generator, npy_file> || detail::is_host_values<Generator>) {
+      detail::upload(data, spec, generate);
+    } else {
+      for_each_index(spec.count(), detail::fill<T, Generator>{data, generate, noise(next_seed())});
+    }
     return data;
   }
 };
@@ -127,6 +165,14 @@ class expected {
     return static_cast<wide*>(values_for(output, sizeof(wide)));
   }
 
+  /// Fills that array from a `std::vector` that host code computed, or from an `npy_file`.
+  template <class T, class Source>
+  void set(T const* output, Source const& values) {
+    if constexpr (std::is_same_v<Source, npy_file>) require_listed(values);
+    auto* const array = of(output);
+    detail::upload(array, spec_for(output), values);
+  }
+
   /// Device memory for intermediate results, freed when `reference` or `compare` returns.
   template <class T>
   T* temporary(std::size_t count) {
@@ -138,10 +184,12 @@ class expected {
 
  private:
   virtual void* values_for(void const* output, std::size_t wide_bytes) = 0;
+  [[nodiscard]] virtual detail::tensor_spec const& spec_for(void const* output) const = 0;
+  virtual void require_listed(npy_file const& file) const = 0;
   virtual void* allocate_temporary(std::size_t bytes) = 0;
 };
 
-/// A copy of device memory, for a `compare` in host code.
+/// A copy of device memory, for a `reference` or a `compare` in host code.
 template <class T>
 std::vector<T> to_host(T const* data, std::size_t count) {
   std::vector<T> copy(count);

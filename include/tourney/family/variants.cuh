@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "tourney/family/loaded_kernel.cuh"
 #include "tourney/family/tables.hpp"
 #include "tourney/family/tensors.cuh"
 
@@ -49,6 +50,15 @@ launcher prepare_variant(typename family<Tag>::shape const& size,
   } else {
     return bind_launch(launch, size, chosen, data);
   }
+}
+
+/// The same for a family with a `kernel_file`.
+template <class Tag>
+launcher prepare_loaded(typename family<Tag>::shape const& size,
+                        typename family<Tag>::variant const& variant,
+                        typename family<Tag>::options const& chosen,
+                        typename family<Tag>::buffers const& data, loaded_kernel const& kernel) {
+  return bind_launch(&family<Tag>::launch, size, variant, chosen, data, std::cref(kernel));
 }
 
 }  // namespace detail

@@ -84,6 +84,10 @@ struct variant_address {
   std::string entry;
 };
 
+/// The name under which a workload's brief is installed before it opens, if it has one: all that
+/// the worker must know of a family that was not compiled into it.
+inline constexpr char const* brief_module = "brief";
+
 /// What a worker process drives: a GPU, or a script in tests.
 class device {
  public:

@@ -2,6 +2,7 @@
 
 // Slow to compile: include it from .ipp files only.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,6 +24,8 @@ struct worker_options {
   double open_seconds = 300;
   bool sanitize = false;
   std::shared_ptr<compile_pool> pool{};  ///< Null if the variants were compiled ahead.
+  /// See `brief_module`. It may start workers of its own to find out.
+  std::function<std::string(workload const&, worker_options const&)> brief{};
 };
 
 /// One worker process at a time. It is replaced whenever a candidate hangs, faults or spoils it.
@@ -57,7 +60,9 @@ class worker_link {
     if (open_id_ == subject.id && inputs_ == kind) return;
     open_id_.clear();
     inputs_ = kind;
+    std::string const brief = options_.brief ? options_.brief(subject, options_) : "";
     try {
+      if (!brief.empty()) send(brief_module, brief);
       opened_ = decode<opened_workload>(call(request("open", subject.id), options_.open_seconds));
     } catch (candidate_failure const& cause) {
       throw cannot_open(cause.status,
@@ -131,12 +136,16 @@ class worker_link {
     variant_address address{short_digest(built->code),
                             compiler.entry_of(compiler.order_for(subject, id))};
     if (installed_.contains(address.module)) return address;
-    memory_file const file(built->code);
-    auto asked = request("install", file.path());
-    asked.variants = {address};
-    call(asked, options_.open_seconds);
+    send(address.module, built->code);
     installed_.insert(address.module);
     return address;
+  }
+
+  void send(std::string const& module, std::string const& bytes) {
+    memory_file const file(bytes);
+    auto asked = request("install", file.path());
+    asked.variants = {{module, ""}};
+    call(asked, options_.open_seconds);
   }
 
   worker_reply receive(double seconds) {

@@ -4,11 +4,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "tourney/compile/nvcc.hpp"
+#include "tourney/compile/nvrtc.hpp"
 #include "tourney/compile/pool.hpp"
 #include "tourney/measure/station.hpp"
 #include "tourney/study/selection.hpp"
@@ -20,23 +22,34 @@ namespace tourney::detail {
 /// toolkit or source, and reads the sources of these families.
 class compiled_on_demand final : public variant_source {
  public:
-  /// `architecture` is as in "90a". An empty one is the first that the study was built for.
+  /// `architecture` is as in "90a". An empty one is that of the GPU `sm` or, without that, the
+  /// first that the study was built for.
   compiled_on_demand(study_definition const& study, std::set<std::string> const& families,
-                     std::string architecture) {
-    build_recipe recipe(study.recipe.value());
-    if (architecture.empty() && recipe.architectures.empty()) {
-      throw error(
-          "the study's build named no architecture; give one, as in "
-          "TOURNEY_NVCC_FLAGS=-arch=sm_90a");
-    }
-    if (architecture.empty()) architecture = recipe.architectures.front();
-    nvcc_toolkit const toolkit(std::move(recipe), std::move(architecture));
-    std::vector<std::string> const names(families.begin(), families.end());
-    for (auto const& name : names) compilers_[name] = nullptr;
-    parallel_for(names.size(), [&](std::size_t at) {
-      any_family const& kind = *find_family(study, names[at]);
-      compilers_.at(kind.name) =
-          std::make_shared<nvcc_compiler>(toolkit, kind.about.header, kind.tag_name, *cache_);
+                     std::string architecture, int sm = 0) {
+    std::vector<any_family const*> kinds;
+    kinds.reserve(families.size());
+    for (auto const& name : families) kinds.push_back(find_family(study, name));
+    bool const needs_nvcc =
+        std::any_of(kinds.begin(), kinds.end(), [](auto const* kind) { return !kind->source; });
+    std::optional<build_recipe> recipe;
+    if (needs_nvcc || !study.recipe.value().empty()) recipe.emplace(*study.recipe);
+    if (architecture.empty()) architecture = usual_architecture(recipe, sm);
+
+    std::optional<nvcc_toolkit> toolkit;
+    if (needs_nvcc) toolkit.emplace(*recipe, architecture);
+    for (auto const& name : families) compilers_[name] = nullptr;
+    parallel_for(kinds.size(), [&](std::size_t at) {
+      any_family const& kind = *kinds[at];
+      auto& compiler = compilers_.at(kind.name);
+      if (auto source = kind.source) {
+        for (auto* const path : {&source->path, &source->folder})
+          *path = recipe ? recipe->moved(*path) : *path;
+        compiler = std::make_shared<nvrtc_compiler>(nvrtc_library::find(study.cuda_major), *source,
+                                                    architecture);
+      } else {
+        compiler =
+            std::make_shared<nvcc_compiler>(*toolkit, kind.about.header, kind.tag_name, *cache_);
+      }
     });
   }
 
@@ -50,6 +63,14 @@ class compiled_on_demand final : public variant_source {
   }
 
  private:
+  static std::string usual_architecture(std::optional<build_recipe> const& recipe, int sm) {
+    if (sm > 0) return recipe ? recipe->architecture_for(sm) : std::to_string(sm);
+    if (!recipe) throw error("say which GPU this is for, as in --arch sm_90");
+    if (!recipe->architectures.empty()) return recipe->architectures.front();
+    throw error(
+        "the study's build named no architecture; give one, as in TOURNEY_NVCC_FLAGS=-arch=sm_90a");
+  }
+
   std::shared_ptr<compile_cache> cache_ = std::make_shared<compile_cache>();
   compile_pool::compilers compilers_;
 };

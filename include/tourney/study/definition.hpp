@@ -15,6 +15,8 @@
 
 namespace tourney::detail {
 
+struct worker_options;
+
 /// A program's policies without their types: all that the commands need. The `tourney` command is
 /// one without families.
 struct study_definition {
@@ -32,6 +34,9 @@ struct study_definition {
   std::string evaluator_name;
   /// Present if variants are compiled on demand: what the build recorded, which may be nothing.
   std::optional<std::string> recipe;
+  int cuda_major = 0;  ///< Of the toolkit that built the device.
+  /// By workload, for families that are made at run time: see `brief_module`.
+  std::map<std::string, std::function<std::string(workload const&, worker_options const&)>> briefs;
   std::map<std::string, std::string> units{{time_objective, "us"}};  ///< By objective.
 };
 

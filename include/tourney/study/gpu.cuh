@@ -15,7 +15,7 @@ namespace tourney {
 /// has a `name`, a `unit`, and `static double sample(launcher const&, cudaStream_t)`.
 template <class... Objectives>
 struct gpu_with {
-  /// These two are for the engine; not a stable interface.
+  /// These three are for the engine; not a stable interface.
   static constexpr bool is_device = true;
 
   template <bool OnDemand, class... Tags>
@@ -24,16 +24,24 @@ struct gpu_with {
     (detail::compile_variants<Tags>(), ...);
 #else
     definition.families = {detail::erase_family<Tags>(built<OnDemand, Tags>())...};
-    (definition.units.emplace(Objectives::name, Objectives::unit), ...);
-    definition.make_device = [] {
-      using binders = std::map<std::string, detail::cuda_device::binder>;
-      return std::make_unique<detail::cuda_device>(
-          binders{{std::string(detail::pattern_of<Tags>.family()),
-                   &detail::bind_family<Tags, OnDemand>}...},
-          detail::cuda_device::objectives{
-              {Objectives::name, {&Objectives::sample, is_additive<Objectives>()}}...});
-    };
+    equip(definition,
+          [](std::string const& id, std::string const& /*brief*/, detail::problem& data) {
+            using binder = detail::bound_family (*)(std::string const&, detail::problem&);
+            std::map<std::string_view, binder> const binders{
+                {detail::pattern_of<Tags>.family(), &detail::bind_family<Tags, OnDemand>}...};
+            return binders.at(id.substr(0, id.find('-')))(id, data);
+          });
 #endif
+  }
+
+  static void equip(detail::study_definition& definition, detail::cuda_device::binder bind) {
+    (definition.units.emplace(Objectives::name, Objectives::unit), ...);
+    definition.cuda_major = CUDART_VERSION / 1000;
+    definition.make_device = [bind = std::move(bind)] {
+      return std::make_unique<detail::cuda_device>(
+          bind, detail::cuda_device::objectives{
+                    {Objectives::name, {&Objectives::sample, is_additive<Objectives>()}}...});
+    };
   }
 
  private:
@@ -51,6 +59,10 @@ struct gpu_with {
     if constexpr (OnDemand) {
       return {};
     } else {
+      static_assert(
+          !detail::from_file<Tag>,
+          "tourney: a kernel_file is compiled when it is needed; add tourney::on_demand to "
+          "the study");
       static_assert(detail::fits_ahead<Tag>,
                     "tourney: this family has too many variants to compile ahead; add "
                     "tourney::on_demand to the study, as in docs/large-spaces.md");

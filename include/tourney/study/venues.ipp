@@ -20,7 +20,9 @@ inline std::shared_ptr<variant_source const> variants_ahead(study_definition con
 TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_family(
     study_definition const& study, std::string const& family) {
   if (!study.recipe) return variants_ahead(study);
-  return std::make_shared<compiled_on_demand>(study, std::set{family}, "");
+  // The identity of a plain source is the same for any GPU, and its build need not have named one.
+  return std::make_shared<compiled_on_demand>(study, std::set{family},
+                                              find_family(study, family)->source ? "90" : "");
 }
 
 inline void require_objective(study_definition const& study, std::string const& objective) {
@@ -32,7 +34,18 @@ inline void require_objective(study_definition const& study, std::string const& 
                           fmt::join(names, ", ")));
 }
 
-inline std::shared_ptr<worker_evaluator> make_worker(live_options const& options) {
+inline std::shared_ptr<worker_evaluator> make_worker(study_definition const& study,
+                                                     live_options const& options) {
+  if (!study.make_device) {
+    throw error(
+        "this command runs kernels, and this tourney was built without CUDA. Build it where nvcc "
+        "is "
+        "found, as tools/build does");
+  }
+  auto const brief = [briefs = study.briefs](workload const& subject,
+                                             worker_options const& worker) {
+    return briefs.contains(subject.id) ? briefs.at(subject.id)(subject, worker) : "";
+  };
   if (options.sanitize) require_sanitizer();
   return std::make_shared<worker_evaluator>(
       worker_options{.program = {.command = {"/proc/self/exe", std::string(worker_flag)},
@@ -40,15 +53,15 @@ inline std::shared_ptr<worker_evaluator> make_worker(live_options const& options
                                                                : "CUDA_MODULE_LOADING=LAZY"}},
                      .objective = options.objective,
                      .candidate_seconds = options.candidate_seconds,
-                     .sanitize = options.sanitize});
+                     .sanitize = options.sanitize,
+                     .brief = brief});
 }
 
 inline void start_compilers(station& where, worker_evaluator& worker, study_definition const& study,
                             std::vector<venue> const& venues, int sm, live_options const& options) {
   std::set<std::string> families;
   for (auto const& place : venues) families.insert(place.subject.family);
-  auto const variants = std::make_shared<compiled_on_demand>(
-      study, families, build_recipe(*study.recipe).architecture_for(sm));
+  auto const variants = std::make_shared<compiled_on_demand>(study, families, "", sm);
   compile_options limits = options.compiling;
   if (limits.compilers == 0) limits.compilers = usual_compilers(true);
   auto const pool = variants->start(limits);
@@ -81,7 +94,7 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
     where.measurer = study.make_evaluator();
     where.timing = study.evaluator_name;
   } else {
-    auto const worker = make_worker(options);
+    auto const worker = make_worker(study, options);
     device_info const gpu = worker->info();
     where.measurer = worker;
     where.tools = worker;

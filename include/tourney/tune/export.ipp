@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "tourney/compile/pool.hpp"
 #include "tourney/measure/proof.hpp"
 #include "tourney/records/controls.hpp"
 #include "tourney/records/tuning_store.hpp"
@@ -36,7 +37,9 @@ class exporter {
     std::map<std::string, std::shared_ptr<variant_source const>> sources;
     for (auto const& tuning : read_shelf(shelf_to_export(options_))) {
       auto const* const kind = find_family(study_, tuning.workload.family);
-      if (kind == nullptr || !selects(options_.live.workloads, tuning.workload.id)) continue;
+      bool const of_t1_file = tuning.workload.shape.empty();  // It may have a family's name.
+      if (kind == nullptr || of_t1_file || !selects(options_.live.workloads, tuning.workload.id))
+        continue;
       workload subject = kind->describe(tuning.workload.id);
       subject.gpu = tuning.workload.gpu;
       controls now = controls_of(subject);
@@ -65,7 +68,7 @@ class exporter {
 
   /// That of the GPU which the workload was tuned on. `purpose` starts the refusal of another.
   station const& station_for(workload const& subject, std::string const& purpose) {
-    if (!place_) {
+    if (!place_ || (study_.recipe && place_->subject.family != subject.family)) {
       live_options live = options_.live;
       live.workloads = {subject.id};
       try {
@@ -77,6 +80,16 @@ class exporter {
     if (place_->subject.gpu == subject.gpu) return place_->where;
     throw error(fmt::format("{}, so it needs the {}, not the {}", purpose, subject.gpu,
                             place_->subject.gpu));
+  }
+
+  /// That of a variant of a plain source file, as it was measured.
+  std::string module_of(workload subject, std::span<level const> levels) {
+    auto const& where =
+        station_for(subject, "the header of " + subject.family + " holds machine code");
+    subject.space = search_space(subject.space.knobs(), point(levels.begin(), levels.end()));
+    auto const built = dynamic_cast<compile_pool&>(*where.compiler).obtain(subject, 0);
+    if (built->failure.empty()) return built->code;
+    throw error(fmt::format("{} does not compile: {}", subject.space.describe(0), built->failure));
   }
 
  private:
@@ -129,7 +142,10 @@ TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const&
                         *shape.subject.space.default_config()) > 0;
     };
     summary.has_default = std::none_of(shapes.begin(), shapes.end(), default_failed);
-    tables += cpp_table(kind, shapes, options.live.objective, summary.has_default);
+    tables += cpp_table(kind, shapes, options.live.objective, summary.has_default,
+                        [&job, &tuned = shapes[0].subject](std::span<level const> levels) {
+                          return job.module_of(tuned, levels);
+                        });
     if (options.includes.empty()) includes.push_back(fs::path(kind.about.header).filename());
   }
   publish(options.out, cpp_header(includes, options.scope, tables));

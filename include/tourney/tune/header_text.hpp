@@ -29,6 +29,15 @@ inline std::string cpp_string(std::string_view text) {
   return literal + '"';
 }
 
+/// An item of a list of string views.
+inline std::string cpp_bytes(std::string_view bytes) {
+  constexpr std::size_t in_a_line = 256;
+  std::string text = "      {\n";
+  for (std::size_t at = 0; at < bytes.size(); at += in_a_line)
+    text += cpp_string(bytes.substr(at, in_a_line)) + '\n';
+  return text + fmt::format("      , {}}},\n", bytes.size());
+}
+
 inline std::string cpp_identifier(std::string name) {
   std::replace_if(
       name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
@@ -56,23 +65,27 @@ inline std::string cpp_initializer(any_family const& kind, search_space const& s
   return '{' + text + '}';
 }
 
-/// The definition of `NAME_table`, and of `NAME` as its dispatcher.
-inline std::string cpp_table(any_family const& kind, std::vector<assignment> const& shapes,
-                             std::string const& objective, bool with_default) {
+/// The definition of `NAME_table`, and of `NAME` as its dispatcher. `module_of` gives the machine
+/// code of a variant, if the family's kernel is a plain file.
+inline std::string cpp_table(
+    any_family const& kind, std::vector<assignment> const& shapes, std::string const& objective,
+    bool with_default, std::function<std::string(std::span<level const>)> const& module_of = {}) {
   auto const variants = variants_in(shapes);
   std::string compiled;
   std::string rows;
+  std::string modules;
+  auto const add_variant = [&](search_space const& space, std::span<level const> levels) {
+    compiled += fmt::format("      {},\n", cpp_initializer(kind, space, levels, true));
+    if (kind.source) modules += cpp_bytes(module_of(levels));
+  };
   std::size_t written = 0;
   for (auto const& shape : shapes) {
-    auto const initializer = [&](bool of_variant) {
-      return cpp_initializer(kind, shape.subject.space, shape.subject.space.levels(shape.id),
-                             of_variant);
-    };
+    auto const levels = shape.subject.space.levels(shape.id);
     std::size_t const variant =
         std::find(variants.begin(), variants.end(), shape.subject.space.variant_of(shape.id)) -
         variants.begin();
     if (variant == written) {
-      compiled += fmt::format("      {},\n", initializer(true));
+      add_variant(shape.subject.space, levels);
       ++written;
     }
     std::vector<long long> sides;
@@ -80,7 +93,8 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
     std::string size = fmt::format("{{{}}}", fmt::join(sides, ", "));
     if (kind.has_enum_in_shape) size = fmt::format("::tourney::shape_from<tag>({})", size);
-    rows += fmt::format("      {{{}, {}, {}}},\n", size, variant, initializer(false));
+    rows += fmt::format("      {{{}, {}, {}}},\n", size, variant,
+                        cpp_initializer(kind, shape.subject.space, levels, false));
   }
   std::string optional_members;
   if (with_default) {
@@ -91,9 +105,7 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     }
     std::size_t const position =
         std::find(variants.begin(), variants.end(), usual) - variants.begin();
-    if (position == written)
-      compiled +=
-          fmt::format("      {},\n", cpp_initializer(kind, space, kind.default_levels, true));
+    if (position == written) add_variant(space, kind.default_levels);
     optional_members = fmt::format(
         "  // With the default options, for what no winner can run.\n"
         "  static constexpr std::size_t default_variant = {};\n",
@@ -103,6 +115,12 @@ inline std::string cpp_table(any_family const& kind, std::vector<assignment> con
     optional_members +=
         "  // Its prepare fills GPU memory that all launchers share, so they take turns.\n"
         "  static constexpr bool shares_state = true;\n";
+  }
+  if (kind.source) {
+    optional_members += fmt::format(
+        "  // The machine code of each variant, for that GPU.\n"
+        "  static constexpr std::string_view modules[] = {{\n{}  }};\n",
+        modules);
   }
   return fmt::format(R"(
 struct {0}_table {{

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/compile/nvrtc_child.hpp"
 #include "tourney/study/study.hpp"
 #include "tourney/tune/tuned.hpp"
 
@@ -24,6 +25,7 @@ class tuner {
  public:
   tuner(int argc, char const* const* argv) : study_(detail::define_study<Study>()) {
     if (detail::is_worker(argc, argv)) std::exit(detail::serve_driver(study_.make_device));
+    if (detail::is_nvrtc_child(argc, argv)) std::exit(detail::run_nvrtc_child(argc, argv));
   }
 
   /// `workloads` holds ids of any shape, family names or globs.

@@ -19,6 +19,7 @@ struct bound_family {
   std::vector<std::string> hard_inputs;
   bool has_prepare = false;
   std::function<std::string()> compare{};  ///< The family's own, if it has one.
+  bool own_inputs = true;  ///< Otherwise another tuner's file chose them, and some may go unused.
 };
 
 /// Reads and writes `bytes` in all.
@@ -45,6 +46,7 @@ template <class Tag, bool OnDemand>
 bound_family bind_family(std::string const& workload_id, problem& data) {
   auto const size = parse_shape<Tag>(workload_id);
   auto const code = compile_checks<Tag>();
+  data.allow_files(data_files_of<Tag>(size));
   auto const buffers = code.declare(size, data);
   data.seal_inputs(family<Tag>::tolerance, code.compare != nullptr);
   code.reference(size, buffers, data);
@@ -52,9 +54,12 @@ bound_family bind_family(std::string const& workload_id, problem& data) {
 
   bound_family bound{
       [size, buffers](std::span<level const> levels, [[maybe_unused]] void const* entry,
-                      scratch& memory) {
+                      [[maybe_unused]] scratch& memory) {
         auto const chosen = setting_at<Tag>(levels);
-        if constexpr (OnDemand) {
+        if constexpr (from_file<Tag>) {
+          return prepare_loaded<Tag>(size, chosen, chosen, buffers,
+                                     *static_cast<loaded_kernel const*>(entry));
+        } else if constexpr (OnDemand) {
           return (*static_cast<prepare_function<Tag> const*>(entry))(size, chosen, buffers, memory);
         } else {
           return variant_ahead<Tag>(chosen)(size, chosen, buffers, memory);

@@ -25,15 +25,16 @@ namespace tourney::detail {
 /// The first visible GPU, inside a worker process.
 class cuda_device final : public device {
  public:
-  using binder = bound_family (*)(std::string const& workload_id, problem&);
+  using binder = std::function<bound_family(std::string const& workload_id,
+                                            std::string const& brief, problem&)>;
   struct objective {
     double (*sample)(launcher const&, cudaStream_t);
     bool additive;  ///< What restoring in-place tensors costs can be taken off.
   };
   using objectives = std::map<std::string, objective>;
 
-  cuda_device(std::map<std::string, binder> families, objectives others)
-      : families_(std::move(families)), objectives_(std::move(others)) {
+  cuda_device(binder bind, objectives others)
+      : bind_(std::move(bind)), objectives_(std::move(others)) {
     if (auto const status = cudaGetDeviceProperties(&properties_, 0); status != cudaSuccess) {
       throw error(cudaGetErrorString(status));
     }
@@ -64,7 +65,7 @@ class cuda_device final : public device {
       restoring_cost_.reset();
       data_.reset();
       data_ = std::make_unique<problem>(kind);
-      family_ = families_.at(workload_id.substr(0, workload_id.find('-')))(workload_id, *data_);
+      family_ = bind_(workload_id, brief_, *data_);
       if (timer_)
         cold_timer::discard();  // Its first delivery is slow, and no run should pay for it.
     });
@@ -72,12 +73,20 @@ class cuda_device final : public device {
   }
 
   void install(std::string const& module, std::string const& code) override {
-    modules_.install(module, code);
+    if (module == brief_module) {
+      brief_ = code;
+    } else if (code.starts_with(kernel_module_mark)) {
+      attributed([&] { kernels_.try_emplace(module, code); });
+    } else {
+      modules_.install(module, code);
+    }
   }
 
   slot load(std::span<level const> levels, variant_address const& variant) override {
-    return add([this, chosen = point(levels.begin(), levels.end()), entry = modules_.find(variant)](
-                   scratch& memory) { return family_.prepare(chosen, entry, memory); },
+    auto const kernel = kernels_.find(variant.module);
+    void const* const entry = kernel != kernels_.end() ? &kernel->second : modules_.find(variant);
+    return add([this, chosen = point(levels.begin(), levels.end()),
+                entry](scratch& memory) { return family_.prepare(chosen, entry, memory); },
                family_.has_prepare);
   }
 
@@ -196,7 +205,7 @@ class cuda_device final : public device {
     std::vector<sabotage> trials;
     attributed([&] {
       trials = sabotage_results(
-          *data_, [&] { launch_once(at, poisons[0], stream_); },
+          *data_, family_.own_inputs, [&] { launch_once(at, poisons[0], stream_); },
           [&] { return !judge_result(at).mistake.empty(); });
     });
     return trials;
@@ -291,9 +300,11 @@ class cuda_device final : public device {
     return result.error;
   }
 
-  std::map<std::string, binder> families_;
+  binder bind_;
+  std::string brief_;
   objectives objectives_;
   shared_objects modules_;
+  std::map<std::string, loaded_kernel> kernels_;
   cudaDeviceProp properties_{};
   cudaStream_t stream_ = nullptr;
   std::optional<cold_timer> timer_;

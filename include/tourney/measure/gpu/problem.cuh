@@ -66,6 +66,18 @@ class problem final : public tensors, public expected {
     return std::any_of(tensors_.begin(), tensors_.end(), is_in_place);
   }
 
+  void allow_files(std::vector<std::string> paths) { data_files_ = std::move(paths); }
+
+  void* allocate(tensor_spec const& spec) override {
+    double elements = 1;
+    for (auto const extent : spec.extents) elements *= static_cast<double>(std::max(extent, 0LL));
+    if (elements < 1 || elements > 0x1p38) {
+      throw error("the tensor " + spec.name + " must have between 1 and 2^38 elements");
+    }
+    tensors_.push_back({spec, guarded_memory(spec.bytes(), kind_)});
+    return tensors_.back().memory.data();
+  }
+
   /// Between the family's `declare` and its `reference`.
   void seal_inputs(tolerance const& usual, bool has_compare) {
     for (auto& entry : tensors_) {
@@ -88,7 +100,7 @@ class problem final : public tensors, public expected {
   }
 
   /// After the family's `reference`, whose result must be fit to check against.
-  void seal_results() {
+  void seal_results(bool refuses_zeros = true) {
     check_cuda(cudaDeviceSynchronize(), "computing the reference");
     free_temporaries();
     if (std::none_of(tensors_.begin(), tensors_.end(), std::mem_fn(&tensor::is_result))) {
@@ -97,7 +109,8 @@ class problem final : public tensors, public expected {
     for (auto& entry : tensors_) {
       if (!entry.is_result() || !entry.bounds.compared) continue;
       if (!is_whole(entry.spec.type.judged)) entry.stick = survey_reference(entry);
-      if (kind_ == input_set{} && checksum_of(entry.expected.get(), entry.wide_bytes()) == 0) {
+      if (refuses_zeros && kind_ == input_set{} &&
+          checksum_of(entry.expected.get(), entry.wide_bytes()) == 0) {
         throw error("the reference gives all zeros for " + entry.spec.name +
                     ", which would hide wrong kernels; choose other inputs");
       }
@@ -141,14 +154,15 @@ class problem final : public tensors, public expected {
     return yardstick_for(found[0].magnitudes, entry.bounds.absolute + underflow);
   }
 
-  void* allocate(tensor_spec const& spec) override {
-    double elements = 1;
-    for (auto const extent : spec.extents) elements *= static_cast<double>(std::max(extent, 0LL));
-    if (elements < 1 || elements > 0x1p38) {
-      throw error("the tensor " + spec.name + " must have between 1 and 2^38 elements");
-    }
-    tensors_.push_back({spec, guarded_memory(spec.bytes(), kind_)});
-    return tensors_.back().memory.data();
+  [[nodiscard]] tensor_spec const& spec_for(void const* output) const override {
+    auto const is_it = [&](tensor const& entry) { return entry.memory.data() == output; };
+    return std::find_if(tensors_.begin(), tensors_.end(), is_it)->spec;
+  }
+
+  void require_listed(npy_file const& file) const override {
+    if (std::count(data_files_.begin(), data_files_.end(), file.path) > 0) return;
+    throw error("list " + file.path +
+                " in the family's data_files(shape), so that a change to it voids the results");
   }
 
   void* values_for(void const* output, std::size_t wide_bytes) override {
@@ -170,6 +184,7 @@ class problem final : public tensors, public expected {
   input_set kind_;
   std::vector<tensor> tensors_;
   std::vector<device_memory> temporaries_;
+  std::vector<std::string> data_files_;
   random_stream seeds_;
 };
 
