@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct analysis_options {
   fs::path reference{};             ///< Another study, whose contrasts are set beside ours.
   std::vector<statistics> known{};  ///< The program's own, besides the shipped ones.
   statistics_names asked{};
+  std::optional<double> margin_percent{};  ///< Of equivalence, in place of the campaign's.
 };
 
 struct campaign_analysis {

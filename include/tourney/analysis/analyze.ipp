@@ -2,6 +2,7 @@
 
 #include "tourney/analysis/analyze.hpp"
 #include "tourney/analysis/destination.hpp"
+#include "tourney/analysis/report/manuscript.hpp"
 #include "tourney/analysis/report/report.hpp"
 #include "tourney/analysis/report/terminal.hpp"
 #include "tourney/analysis/sources.hpp"
@@ -29,13 +30,14 @@ campaign_analysis analyze_runs(Read const& read, statistics const& method, fs::p
   std::optional<run_rows> reference;
   if (!options.reference.empty()) reference = read_reference(options.reference, out);
   trajectory_table trajectories(out);
-  auto found = examine(read(trajectories), options.arms, method);
+  auto found = examine(read(trajectories), options.arms, method, options.margin_percent);
   if (reference) {
     found.replications =
         replicate(found.grid.arms(), found.contrasts, std::move(*reference), found.method);
   }
   publish_tables(found, out);
   trajectories.finish();
+  reporting::publish_manuscript_tables(found, out);
   reporting::publish_report(found, out);
   return {reporting::terminal_summary(found), lack_of_winners(found.grid)};
 }

@@ -15,6 +15,8 @@
 
 namespace tourney::detail {
 
+inline constexpr char const* margin_control = "equivalence margin, percent";
+
 /// Parts of the statistics by name; an empty one is left as it is.
 struct statistics_names {
   std::string test{};

@@ -69,6 +69,11 @@ inline std::vector<double> log_ratios_of(contrast const& pair,
   return known(workloads, [&](std::size_t workload) { return pair.log_ratios[workload]; });
 }
 
+inline std::vector<double> family_log_ratios(run_grid const& grid, contrast const& pair) {
+  return known(grid.families(),
+               [&](auto const& family) { return stats::mean(log_ratios_of(pair, family.second)); });
+}
+
 /// Each of `arms` over every one before it.
 inline std::vector<contrast> all_pairs(run_grid const& grid, measure const& figure,
                                        std::vector<std::size_t> const& arms) {
@@ -87,10 +92,8 @@ inline void test_together(run_grid const& grid, std::vector<contrast>& pairs,
   parallel_for(pairs.size(), [&](std::size_t at) {
     contrast& pair = pairs[at];
     pair.by_workload = stats::estimate(known(pair.log_ratios, std::identity()), method);
-    auto const family_mean = [&](auto const& family) {
-      return stats::mean(log_ratios_of(pair, family.second));
-    };
-    pair.by_family = stats::estimate(known(grid.families(), family_mean), method);
+
+    pair.by_family = stats::estimate(family_log_ratios(grid, pair), method);
   });
   for (auto const level : {&contrast::by_workload, &contrast::by_family}) {
     std::vector<stats::effect*> tests;

@@ -2,10 +2,13 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "tourney/support/output_guard.hpp"
 
 namespace tourney::detail::analysis {
+
+inline constexpr std::string_view manuscript_mark = "Written by a tourney analysis.";
 
 /// In a folder that holds no report of ours, a file that has the name of a table or a figure is the
 /// user's own, even if it has the same columns.
@@ -14,6 +17,15 @@ inline void require_own_analysis(fs::path const& out) {
                      [](std::string_view bytes) {
                        return bytes.find("<title>tourney report</title>") != std::string_view::npos;
                      });
+  // A report of an earlier release says nothing of these.
+  for (auto const& own : {std::pair<char const*, std::string_view>{"tables.md", manuscript_mark},
+                          {"tables.tex", manuscript_mark},
+                          {"equivalence.csv", "margin_pct,equivalence_p"},
+                          {"progress.csv", "effort_unit,arm"}}) {
+    require_own_output(out / own.first, "part of an analysis", [&](std::string_view bytes) {
+      return bytes.find(own.second) != std::string_view::npos;
+    });
+  }
   if (fs::exists(out / "report.html")) return;
   auto const require_free = [](fs::path const& path) {
     require_own_output(path, "part of an analysis",

@@ -59,6 +59,7 @@ inline std::vector<double> effort_steps(run_grid const& grid, effort spent) {
 struct curve_point {
   double spent = 0;
   double ratio = 1;
+  number low{}, high{};  ///< Within 1.96 standard errors over the workloads, which takes two.
 };
 
 /// An arm's best so far over each workload's yardstick: the median over repetitions, and the
@@ -84,7 +85,15 @@ inline std::vector<curve_point> progress_curve(run_grid const& grid, std::size_t
   std::vector<curve_point> curve;
   for (std::size_t step = 0; step < steps.size() && longest > 0; ++step) {
     double const ratio = *stats::geometric_mean(ratios[step]);
-    if (std::isfinite(ratio)) curve.push_back({std::min(steps[step], longest), ratio});
+    if (std::isfinite(ratio)) {
+      auto& here = curve.emplace_back(curve_point{std::min(steps[step], longest), ratio});
+      if (auto const spread =
+              stats::deviation(known(ratios[step], [](double one) { return std::log(one); }))) {
+        double const factor = std::exp(1.96 * *spread / std::sqrt(ratios[step].size()));
+        here.low = ratio / factor;
+        here.high = ratio * factor;
+      }
+    }
     if (steps[step] >= longest) break;
   }
   return curve;

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "tourney/analysis/breakdowns.hpp"
+#include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/analysis/effort.hpp"
+#include "tourney/analysis/equivalence.hpp"
 #include "tourney/analysis/replication.hpp"
 #include "tourney/records/controls.hpp"
 
@@ -26,6 +28,10 @@ struct findings {
   std::array<equal_budget, 2> budgets{};
   std::vector<payoff> payoffs{};
   std::vector<replication> replications{};
+  number margin_percent{};
+  std::vector<equivalence> equivalences{};
+  /// For attempts and for seconds, one for each arm, over the yardstick of `regret`.
+  std::array<std::vector<std::vector<curve_point>>, 2> curves{};
 
   [[nodiscard]] std::span<contrast const> latency() const {
     return std::span(contrasts).first(contrasts.size() / 2);
@@ -135,8 +141,32 @@ inline void note_low_power(findings& found) {
                   needed, found.cells.size()));
 }
 
+inline std::vector<std::vector<curve_point>> progress_curves(findings const& found, effort spent) {
+  std::vector<number> yardsticks_ms;
+  for (auto const& arms : found.cells) {
+    yardsticks_ms.push_back(found.has_optimum ? arms[0].optimum_ms : arms[0].best_seen_ms);
+  }
+  auto const steps = effort_steps(found.grid, spent);
+  std::vector<std::vector<curve_point>> curves(found.arms.size());
+  parallel_for(curves.size(), [&](std::size_t arm) {
+    curves[arm] = progress_curve(found.grid, arm, spent, steps, yardsticks_ms);
+  });
+  return curves;
+}
+
+/// The one that is `asked` for, or else the campaign's own.
+inline void choose_margin(findings& found, number asked) {
+  if (auto const fixed = found.controls.find(margin_control); fixed != found.controls.end()) {
+    found.margin_percent = decode<double>(parse_json(fixed->second, margin_control));
+  }
+  if (!asked || asked == found.margin_percent) return;
+  found.margin_percent = asked;
+  found.notes.push_back(fmt::format(
+      "The margin of {:g}% was chosen for this analysis, not fixed before the campaign.", *asked));
+}
+
 inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms,
-                        statistics const& method) {
+                        statistics const& method, number margin_percent = {}) {
   auto arms = chosen_arms(study, wanted_arms);
   if (study.rows.size() < static_cast<std::size_t>(study.planned_runs)) {
     study.notes.push_back(fmt::format("The campaign is incomplete: {} of {} runs are done.",
@@ -156,6 +186,10 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
     return cell[0].optimum_ms || !cell[0].best_seen_ms;
   });
   found.contrasts = main_contrasts(grid, method);
+  choose_margin(found, margin_percent);
+  found.equivalences = equivalences(grid, found.contrasts, found.margin_percent, method);
+  found.curves = {progress_curves(found, effort::attempts),
+                  progress_curves(found, effort::seconds)};
   found.retrieval = retrieval_effects(grid, found.cells, found.arms, method);
   found.budgets = equal_budgets(grid, found.arms, method);
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
@@ -168,20 +202,6 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
   note_unnamed_kernels(found);
   note_low_power(found);
   return found;
-}
-
-/// One curve per arm, over the yardstick of `findings::regret`.
-inline std::vector<std::vector<curve_point>> progress_curves(findings const& found, effort spent) {
-  std::vector<number> yardsticks_ms;
-  for (auto const& arms : found.cells) {
-    yardsticks_ms.push_back(found.has_optimum ? arms[0].optimum_ms : arms[0].best_seen_ms);
-  }
-  auto const steps = effort_steps(found.grid, spent);
-  std::vector<std::vector<curve_point>> curves(found.arms.size());
-  parallel_for(curves.size(), [&](std::size_t arm) {
-    curves[arm] = progress_curve(found.grid, arm, spent, steps, yardsticks_ms);
-  });
-  return curves;
 }
 
 }  // namespace tourney::detail::analysis

@@ -133,6 +133,35 @@ inline void payoff_columns(csv_writer& cell, payoff const& row) {
   cell("llm_wait_missing", row.llm_wait_missing);
 }
 
+inline void likeness_columns(csv_writer& cell, statistics const& method, std::string const& prefix,
+                             likeness const& found) {
+  cell(prefix + "equivalence_p", found.p);
+  cell(prefix + folded_name(method.correction.name) + "_p", found.corrected_p);
+  cell(prefix + "equivalent", found.shown);
+  cell(prefix + "detectable_pct", percent_over(found.detectable));
+}
+
+inline void publish_curves(findings const& found, fs::path const& path) {
+  auto const columns = [](csv_writer& cell, std::string const& unit, std::string const& arm,
+                          curve_point const& at) {
+    cell("effort_unit", unit);
+    cell("arm", arm);
+    cell("effort", number(at.spent));
+    cell("regret_pct", percent_over(at.ratio));
+    cell("band_low_pct", percent_over(at.low));
+    cell("band_high_pct", percent_over(at.high));
+  };
+  table_file table(path);
+  table.add(columns, "", "", curve_point{});
+  for (std::size_t timed = 0; timed < 2; ++timed) {
+    for (std::size_t arm = 0; arm < found.arms.size(); ++arm) {
+      for (auto const& at : found.curves[timed][arm])
+        table.add(columns, timed == 1 ? "seconds" : "attempts", found.arms[arm].arm, at);
+    }
+  }
+  table.finish();
+}
+
 /// Calls `columns(writer, row)` for each row of `rows_of(group)`, for each of `groups`.
 template <class Row, class Groups, class Rows, class Columns>
 void publish_table(fs::path const& path, Groups const& groups, Rows const& rows_of,
@@ -177,6 +206,13 @@ inline void publish_tables(findings const& found, fs::path const& out) {
     retrieval_columns(cell, found.method, row);
   });
   save("payoff.csv", found.payoffs, payoff_columns);
+  save("equivalence.csv", found.equivalences, [&](csv_writer& cell, equivalence const& row) {
+    pair_columns(cell, row.latency);
+    cell("margin_pct", found.margin_percent);
+    likeness_columns(cell, found.method, "", row.by_workload);
+    likeness_columns(cell, found.method, "family_", row.by_family);
+  });
+  publish_curves(found, out / "progress.csv");
   std::vector<std::pair<double, contrast>> budgets;
   for (auto const& budget : found.budgets) {
     for (auto const& pair : budget.contrasts) budgets.emplace_back(budget.attempts, pair);

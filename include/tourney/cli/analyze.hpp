@@ -19,6 +19,12 @@ inline void print_analysis(study_definition const& study, fs::path const& folder
   if (!found.lack_of_winners.empty()) throw error(found.lack_of_winners);
 }
 
+inline void add_margin_flag(CLI::App& command, std::optional<double>& percent) {
+  command.add_option("--margin", percent, "Test whether arms are alike within this many percent")
+      ->type_name("PERCENT")
+      ->check(CLI::Range(0.001, 100.0));
+}
+
 inline void define_analyze(CLI::App& command, study_definition const& study) {
   struct arguments {
     fs::path path;
@@ -39,6 +45,7 @@ inline void define_analyze(CLI::App& command, study_definition const& study) {
     command.add_option("--" + word, given->options.asked.*name, "By name [the campaign's own]")
         ->type_name("NAME");
   });
+  add_margin_flag(command, given->options.margin_percent);
   command.footer("Example:\n  tourney analyze campaign --out tables --arms llm,contextual_rag_llm");
   command.callback([given] {
     std::cout << analyze_path(given->path, given->out, given->options)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/cli/analyze.hpp"
 #include "tourney/cli/corpus_flags.hpp"
 #include "tourney/cli/live_flags.hpp"
 #include "tourney/cli/model_flags.hpp"
@@ -73,6 +74,7 @@ inline void add_contest_flags(CLI::App& command, contest_flags& given) {
   command.add_flag("--retry-failed", options.part.retry_failed, "Repeat the runs that failed");
   command.add_option("--reference", given.reference, "Another study to compare with")
       ->check(CLI::ExistingPath);
+  add_margin_flag(command, options.margin_percent);
   add_model_flags(command, options.resources.models);
 }
 

@@ -2,6 +2,7 @@
 
 // From a study and its options to a campaign.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct contest_options {
   resource_options resources{};
   fs::path out{};
   sitting part{};
+  std::optional<double> margin_percent{};  ///< Of equivalence.
 };
 
 /// Finds whatever is missing, then runs or resumes the campaign in `options.out`.

@@ -40,6 +40,15 @@ inline number mean(std::span<double const> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+/// The sample's standard deviation, which takes two values.
+inline number deviation(std::vector<double> const& values) {
+  if (values.size() < 2) return {};
+  double const centre = *mean(values);
+  double squares = 0;
+  for (double const value : values) squares += (value - centre) * (value - centre);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
 inline number geometric_mean(std::vector<double> values) {
   for (double& value : values) value = std::log(value);
   auto const centre = mean(values);

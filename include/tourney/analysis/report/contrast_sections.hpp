@@ -26,17 +26,6 @@ inline std::optional<drawing> contrast_plot(std::string title, std::span<contras
 }
 
 inline void add_contrasts(page& report, findings const& found) {
-  std::string const p = corrected_p_name(found);
-  text_table table{{"latency", "ratio", "95% interval", "wins–ties–losses", p, "family ratio",
-                    "family interval", "family " + p}};
-  for (auto const& pair : found.latency()) {
-    auto const& all = pair.by_workload;
-    if (!all.ratio) continue;
-    table.push_back({pair_name(pair), ratio_text(all.ratio), interval_text(all),
-                     fmt::format("{}–{}–{}", all.wins, all.ties, all.losses),
-                     p_text(all.corrected_p), ratio_text(pair.by_family.ratio),
-                     interval_text(pair.by_family), p_text(pair.by_family.corrected_p)});
-  }
   report.section(
       "Every pair of arms",
       fill("<p>Below 1, the first arm is faster. Runs are paired by workload and seed. "
@@ -46,7 +35,21 @@ inline void add_contrasts(page& report, findings const& found) {
       report.figure("latency", contrast_plot("Latency of the chosen kernel", found.latency())) +
           report.figure("readiness",
                         contrast_plot("Readiness: time to choose", found.readiness())) +
-          html_table(without_blank_columns(table)));
+          html_table(contrasts_table(found)));
+}
+
+inline void add_equivalence(page& report, findings const& found) {
+  report.section(
+      "What no difference means",
+      fill(
+          "<p>A difference that is not beyond noise may still be there. <b>Detectable</b> is the "
+          "smallest that this study would have found four times in five.</p><p>{}</p>",
+          found.margin_percent
+              ? fmt::format(
+                    "Two arms are alike if their latencies are shown to differ by less than {:g}%.",
+                    *found.margin_percent)
+              : "To show that two arms are alike, state a margin with --margin."),
+      html_table(equivalence_table(found)));
 }
 
 inline void add_equal_budgets(page& report, findings const& found) {

@@ -116,7 +116,7 @@ inline std::optional<drawing> frontier_plot(findings const& found) {
 
 inline std::optional<drawing> progress_plot(findings const& found, analysis::effort spent) {
   bool const timed = spent == analysis::effort::seconds;
-  auto const curves = analysis::progress_curves(found, spent);
+  auto const& curves = found.curves[timed ? 1 : 0];
   std::vector<double> efforts;
   std::vector<double> ratios{1};
   for (auto const& curve : curves) {
@@ -139,12 +139,19 @@ inline std::optional<drawing> progress_plot(findings const& found, analysis::eff
   for (std::size_t arm = 0; arm < curves.size(); ++arm) {
     markup points;
     for (auto const& step : curves[arm]) points += fill("{},{} ", x(step.spent), y(step.ratio));
+    markup band;
+    for (auto const& step : curves[arm]) {
+      if (!step.low) continue;
+      band = fill("{},{} ", x(step.spent), y(*step.high)) + band +
+             fill("{},{} ", x(step.spent), y(*step.low));
+    }
     // An inner viewport clips the line to the plot.
     figure.add(fill(R"(<svg x="{0}" y="{1}" width="{2}" height="{3}" viewBox="{0} {1} {2} {3}">)"
+                    R"(<polygon points="{6}" fill="{5}" fill-opacity="0.1"/>)"
                     R"(<polyline points="{4}" fill="none" stroke="{5}" stroke-width="2" )"
                     R"(stroke-linejoin="round"/></svg>)",
                     plot_left, plot_top, plot_right - plot_left, plot_bottom - plot_top, points,
-                    arm_colour(arm)));
+                    arm_colour(arm), band));
     // Markers stand at each line's end, and along it at a place that differs between arms.
     for (std::size_t at = 0; at < curves[arm].size(); ++at) {
       point const here{x(curves[arm][at].spent), y(curves[arm][at].ratio)};
@@ -159,6 +166,7 @@ inline std::optional<drawing> progress_plot(findings const& found, analysis::eff
     figure.text({key.x + 26, key.y + 4}, marked(clipped(found.arms[arm].arm, 22),
                                                 timed && found.arms[arm].llm_wait_missing));
   }
+  figure.footnote("Bands: 1.96 standard errors over the workloads, at each point.");
   if (timed && lacks_llm_wait(found)) figure.footnote(wait_footnote);
   return figure;
 }

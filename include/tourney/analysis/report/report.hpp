@@ -99,6 +99,7 @@ inline void publish_report(findings const& found, fs::path const& out) {
               mode.empty() ? "" : clipped("Data: " + mode + (gpu.empty() ? "" : ", " + gpu), 70));
   add_arms(report, found);
   add_contrasts(report, found);
+  add_equivalence(report, found);
   add_replication(report, found);
   add_effort(report, found);
   add_equal_budgets(report, found);

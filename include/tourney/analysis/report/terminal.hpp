@@ -76,6 +76,10 @@ inline std::string terminal_summary(findings const& found) {
     }
     text += '\n' + aligned(without_blank_columns(table));
   }
+  if (auto const alike = equivalence_table(found);
+      found.margin_percent && alike.front().size() > 1) {
+    text += fmt::format("\nAlike within {:g}%:\n", *found.margin_percent) + aligned(alike);
+  }
   if (!found.replications.empty()) text += '\n' + aligned(replication_table(found, true));
   if (!found.notes.empty()) text += '\n';
   for (auto const& note : found.notes) text += wrapped(clipped(note));

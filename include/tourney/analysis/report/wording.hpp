@@ -173,6 +173,34 @@ inline text_table arms_table(findings const& found) {
   return without_blank_columns(table);
 }
 
+inline text_table contrasts_table(findings const& found) {
+  std::string const p = corrected_p_name(found);
+  text_table table{{"latency", "ratio", "95% interval", "wins–ties–losses", p, "family ratio",
+                    "family interval", "family " + p}};
+  for (auto const& pair : found.latency()) {
+    auto const& all = pair.by_workload;
+    if (!all.ratio) continue;
+    table.push_back({pair_name(pair), ratio_text(all.ratio), interval_text(all),
+                     fmt::format("{}–{}–{}", all.wins, all.ties, all.losses),
+                     p_text(all.corrected_p), ratio_text(pair.by_family.ratio),
+                     interval_text(pair.by_family), p_text(pair.by_family.corrected_p)});
+  }
+  return without_blank_columns(table);
+}
+
+inline text_table equivalence_table(findings const& found) {
+  auto const verdict = [](analysis::likeness const& level) {
+    return !level.p ? unknown : level.shown ? "yes" : "not shown";
+  };
+  text_table table{{"latency", "detectable", "alike", corrected_p_name(found), "family detectable",
+                    "family alike"}};
+  for (auto const& [pair, all, families] : found.equivalences) {
+    table.push_back({pair_name(pair), regret_text(all.detectable), verdict(all),
+                     p_text(all.corrected_p), regret_text(families.detectable), verdict(families)});
+  }
+  return without_blank_columns(table);
+}
+
 /// For the contrasts of latency, or else for those of readiness.
 inline text_table replication_table(findings const& found, bool latency) {
   text_table table{
