@@ -224,7 +224,7 @@ TEST_SUITE("analysis") {
           case 2: run.selected_us = 0; break;
           case 3: run.readiness_seconds.reset(); break;
           case 4: run.optimum_us.reset(); break;
-          case 5: run.attempts[0] = {"", "", tourney::outcome::crashed, {}, 1, ""}; break;
+          case 5: run.attempts[0] = {"", "", tourney::outcome::crashed, {}, 1, "", {}}; break;
           case 6: run.notes.decision = "ContextualSearch"; break;
           default: break;
         }

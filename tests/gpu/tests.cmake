@@ -53,6 +53,13 @@ add_test(NAME rejects.too_many_variants.nvcc
 set_tests_properties(rejects.too_many_variants.nvcc PROPERTIES
                      PASS_REGULAR_EXPRESSION "^[^\n]*too many variants to compile ahead; add tourney::on_demand")
 
+if(TARGET large_spaces)
+  add_dependencies(all_tests large_spaces)
+  add_test(NAME large_spaces.compile COMMAND large_spaces compile cub_scan_f32 --variants 2 --compilers 1)
+  set_tests_properties(large_spaces.compile PROPERTIES PASS_REGULAR_EXPRESSION " 0 failed"
+                       ENVIRONMENT TOURNEY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endif()
+
 # Plain source files, which NVRTC compiles.
 add_host_program(scripted_t1 programs/scripted_t1.cpp)
 tourney_add_study(file_study programs/file_study.cu)
