@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "tourney/t1/call.hpp"
 #include "tourney/t1/parameters.hpp"
-#include "tourney/t1/plan.hpp"
 
 namespace tourney::detail::t1 {
 
