@@ -19,6 +19,16 @@ struct labelled : Arm {
   static constexpr std::uint64_t salt = detail::hash_name(Label.view());
 };
 
+/// The same with the arm's own seeds, for an ablation: two arms then draw the same configs until
+/// their settings part them.
+template <detail::text_literal Label, arm Arm>
+struct renamed : Arm {
+  using with_label = renamed;
+  using without_label = Arm;
+
+  static constexpr arm_traits traits{.name = Label.view(), .attempts = Arm::traits.attempts};
+};
+
 namespace detail {
 // nvcc does not match a partial specialization on a label, so the type says what it is.
 template <class Part>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tourney/retrieval/nearest.hpp"
+#include "tourney/retrieval/placebo.hpp"
 
 namespace tourney::detail {
 
@@ -15,5 +16,8 @@ inline constexpr bool is_shipped<no_retrieval> = true;
 
 template <int K, int Depth>
 inline constexpr bool is_shipped<nearest<K, Depth>> = true;
+
+template <class Real>
+inline constexpr bool is_shipped<placebo<Real>> = is_shipped<Real>;
 
 }  // namespace tourney::detail

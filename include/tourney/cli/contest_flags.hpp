@@ -44,8 +44,8 @@ inline void parse_shard(std::string const& text, sitting& part) {
 inline void add_entry_flags(CLI::App& command, contest_options& options) {
   command
       .add_option("--arms", options.arms,
-                  "The arms, in order; ARM:LABEL enters one again, and [LABEL=]exec:COMMAND "
-                  "another program")
+                  "The arms, in order; ARM:LABEL enters one again, ARM@LABEL does so on the same "
+                  "seeds, and [LABEL=]exec:COMMAND another program")
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_option("--repetitions", options.repetitions, "Runs of each arm on each workload")
@@ -66,6 +66,11 @@ inline void add_contest_flags(CLI::App& command, contest_flags& given) {
       .add_option("--seconds", options.limits.seconds,
                   "Or after this many seconds, if that is sooner")
       ->check(CLI::PositiveNumber);
+  command
+      .add_option("--seed", options.first_seed,
+                  "Of the first repetition; the next takes the next number")
+      ->check(CLI::Range(0LL, 1'000'000'000'000LL))
+      ->capture_default_str();
   command.add_option_function<std::string>(
       "--shard", [&options](std::string const& text) { parse_shard(text, options.part); },
       "I/N: run every Nth block, to be joined by `tourney merge`");

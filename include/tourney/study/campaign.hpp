@@ -23,6 +23,7 @@ struct campaign {
   int repetitions = 5;
   /// Those that only the caller knows: arm settings, models and statistics.
   std::map<std::string, std::string> controls;
+  std::uint64_t first_seed = usual_seed;
 
   [[nodiscard]] bool live() const { return venues.at(0).where.time == timekeeping::live; }
 };

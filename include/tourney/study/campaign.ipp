@@ -36,7 +36,7 @@ inline manifest manifest_of(campaign const& plan) {
                           {"attempts", std::to_string(plan.limits.attempts)},
                           {"seconds", std::to_string(plan.limits.seconds)},
                           {"repetitions", std::to_string(plan.repetitions)},
-                          {"first seed", std::to_string(first_seed)}});
+                          {"first seed", std::to_string(plan.first_seed)}});
   return result;
 }
 
@@ -67,7 +67,7 @@ inline void run_block(campaign const& plan, std::size_t number, campaign_records
     if (record && !(retry_failed && record->status == "failed")) {
       meter.skip(1);
     } else {
-      record = drive(place, player, plan.limits, repetition);
+      record = drive(place, player, plan.limits, repetition, plan.first_seed);
       record->position = static_cast<int>(block.size());
       store.save(*record, run_phase::searched);
       meter.advance(place.subject.id + " " + player.name + place.where.compiling());

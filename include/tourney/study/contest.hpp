@@ -17,6 +17,7 @@ struct contest_options {
   resource_options resources{};
   fs::path out{};
   sitting part{};
+  std::uint64_t first_seed = usual_seed;
   std::optional<double> margin_percent{};  ///< Of equivalence.
 };
 

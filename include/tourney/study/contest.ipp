@@ -44,8 +44,8 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
   // Before the folder exists, so that a mistake leaves no manifest to be refused by later.
   if (!fs::exists(live_replies)) desk.require_ready();
 
-  campaign plan{std::move(venues), entered.entrants, options.limits, options.repetitions,
-                entered.controls};
+  campaign plan{std::move(venues),   entered.entrants, options.limits,
+                options.repetitions, entered.controls, options.first_seed};
   plan.controls.merge(desk.controls());
   if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
   if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);

@@ -11,12 +11,10 @@
 
 namespace tourney::detail {
 
-inline constexpr std::uint64_t first_seed = 1000;
-
 /// One arm's search of one workload, up to its choice of a winner: all of a tuning's search, and
 /// each run of a campaign. Only `campaign_stopped` passes through; other failures are recorded.
 TOURNEY_ENTRY run_record drive(venue const& place, entrant const& player, budget limits,
-                               int repetition);
+                               int repetition, std::uint64_t first_seed = usual_seed);
 
 /// A record's ledger, in the space that it was made in.
 TOURNEY_ENTRY std::vector<observation> observations_of(run_record const& record,

@@ -27,7 +27,7 @@ inline void record_ledger(run const& finished, bool has_compiler, run_record& re
 }
 
 TOURNEY_ENTRY run_record drive(venue const& place, entrant const& player, budget limits,
-                               int repetition) {
+                               int repetition, std::uint64_t first_seed) {
   run_record record{};
   record.workload = place.subject.id;
   record.family = place.subject.family;

@@ -12,6 +12,9 @@
 
 namespace tourney::detail {
 
+/// That of the first repetition. Each further one takes the next number.
+inline constexpr std::uint64_t usual_seed = 1000;
+
 /// What arms may draw on, as the command line says.
 struct resource_options {
   corpus_options corpus{};

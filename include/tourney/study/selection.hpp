@@ -90,6 +90,19 @@ inline any_arm known_arm(std::vector<any_arm> const& known, std::string const& n
   return known[at - names.begin()];
 }
 
+/// "ARM@LABEL" is an arm under another name, with its own seeds.
+inline any_arm known_or_renamed(std::vector<any_arm> const& known, std::string const& text) {
+  std::size_t const mark = text.find('@');
+  auto const is_it = [&](any_arm const& entry) { return entry.name == text; };
+  if (mark == std::string::npos || mark + 1 == text.size() ||
+      std::any_of(known.begin(), known.end(), is_it)) {
+    return known_arm(known, text);
+  }
+  any_arm entry = known_arm(known, text.substr(0, mark));
+  entry.name = text.substr(mark + 1);
+  return entry;
+}
+
 /// All of the `known` arms if there are no names. "exec:COMMAND" is an arm in another process.
 /// "ARM:LABEL" and "LABEL=exec:COMMAND" enter an arm under another name, which salts its seed.
 inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
@@ -105,7 +118,7 @@ inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
     std::string const head = text.substr(0, colon);
     std::string const tail = colon == std::string::npos ? "" : text.substr(colon + 1);
     bool const outside = colon != std::string::npos && (head == "exec" || head.ends_with("=exec"));
-    any_arm entry = outside ? exec_arm(tail) : known_arm(known, head);
+    any_arm entry = outside ? exec_arm(tail) : known_or_renamed(known, head);
     std::string const label = !outside         ? tail
                               : head == "exec" ? ""
                                                : head.substr(0, head.rfind('='));
