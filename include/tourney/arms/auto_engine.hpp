@@ -54,17 +54,23 @@ class auto_engine {
 
   /// The sources lead for as long as that pays. After a few choices without gain they get ever
   /// fewer turns, since no result in the region that they favour can show that another is better.
+  /// That comes the sooner, the further their favourite has proved to be from the best.
   bool is_turn_of_sources() {
     constexpr double gain = 0.99;
     constexpr double back_off = 4;
     double best = HUGE_VAL;
     double misses = 0;
+    double favourite_us = 0;
     for (auto const& line : run_.history()) {
       bool const gains = line.result.ok() && line.result.us < gain * best;
       if (gains) best = line.result.us;
-      if (line.stage == led_stage) misses = gains ? 0 : misses + 1;
+      if (line.stage != led_stage) continue;
+      misses = gains ? 0 : misses + 1;
+      if (favourite_us == 0 && line.result.ok()) favourite_us = line.result.us;
     }
-    double const overdue = misses + 1 - settings_.transfer.patience * std::pow(past_.affinity(), 2);
+    double const credit =
+        std::pow(past_.affinity(), 2) * (favourite_us > 0 ? best / favourite_us : 1);
+    double const overdue = misses + 1 - settings_.transfer.patience * credit;
     bool const is_turn = turns_passed_ >= back_off * overdue;
     turns_passed_ = is_turn ? 0 : turns_passed_ + 1;
     return is_turn;
