@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -148,6 +149,18 @@ TEST_SUITE("search") {
 
     run brief(recorded.workload, measurer, {.limits = {80, 1}, .compiling = {&compiler, 4}});
     CHECK(brief.evaluate(config{48}).ok());
+  }
+
+  TEST_CASE("a run goes on where one rule passes a point in a million, with no slope to climb") {
+    auto const subject = testing::vast_space({1000, 1000, 1000, 1000}, {[](auto at) {
+                                               std::uint64_t packed = 0;
+                                               std::memcpy(&packed, at.data(), sizeof packed);
+                                               return random_stream(packed).below(1'000'000) == 0;
+                                             }});
+    testing::vast_bowl measurer;
+    run current(subject, measurer, {.limits = {8}});
+    random_search::search(current);
+    CHECK(ranked_trials(current).size() == 8);
   }
 
   TEST_CASE("a run ends where an unlisted space holds only a few configs") {

@@ -132,11 +132,12 @@ class run {
       auto const id = static_cast<config>(random_.below(space().size()));
       if (!tried(id)) return id;
     }
-    for (std::size_t batch = 1; !closed_; batch *= 2) {
-      for (auto const& levels : space().draw(random_, batch)) {
+    // A single draw searches longest for a rare point, and a batch soonest finds the last of a few.
+    constexpr int rounds = 16;
+    for (int round = 0; !closed_; closed_ = ++round == 2 * rounds) {
+      for (auto const& levels : space().draw(random_, round % 2 == 0 ? 1 : 8 + distinct_)) {
         if (!tried(levels)) return space().find(levels);
       }
-      closed_ = batch > 64 + 8 * distinct_;
     }
     return std::nullopt;
   }
