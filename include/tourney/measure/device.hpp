@@ -40,6 +40,7 @@ struct device_info {
   std::string model;
   int sm = 0;  ///< The compute capability: 90 is Hopper.
   std::string toolkit;
+  int multiprocessors = 0;
 };
 
 /// A failure that is the candidate's own.

@@ -9,7 +9,7 @@
 #include "tourney/measure/device.hpp"
 #include "tourney/search/json.hpp"
 
-BOOST_HANA_ADAPT_STRUCT(tourney::detail::device_info, model, sm, toolkit);
+BOOST_HANA_ADAPT_STRUCT(tourney::detail::device_info, model, sm, toolkit, multiprocessors);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::input_set, seed, hard_input, guard_poison, guarded);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::opened_workload, peer, hard_inputs);
 BOOST_HANA_ADAPT_STRUCT(tourney::detail::variant_address, module, entry);

@@ -100,6 +100,7 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
     where.tools = worker;
     where.timing = timing_policy;
     where.toolkit = gpu.toolkit;
+    where.multiprocessors = gpu.multiprocessors;
     where.sanitized = options.sanitize;
     std::erase_if(venues, [&](venue const& place) {
       return !runs_on(gpu, find_family(study, place.subject.family)->about, place.subject.id);

@@ -55,7 +55,8 @@ class cuda_device final : public device {
   device_info info() override {
     return {properties_.name, properties_.major * 10 + properties_.minor,
             "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
-                std::to_string(CUDART_VERSION % 1000 / 10)};
+                std::to_string(CUDART_VERSION % 1000 / 10),
+            properties_.multiProcessorCount};
   }
 
   opened_workload open(std::string const& workload_id, input_set const& kind) override {
