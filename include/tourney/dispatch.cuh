@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "tourney/family.cuh"
@@ -16,7 +17,8 @@
 namespace tourney {
 
 /// Runs a family with the configs of an exported table. A tuned shape gets its winner, and any
-/// other the nearest config that is valid for it; if there is none, `tourney::error` is thrown.
+/// other a config that is valid for it, as in docs/ranges.md; if there is none, `tourney::error` is
+/// thrown.
 template <class Table>
 class dispatch {
   using tag = typename Table::tag;
@@ -157,6 +159,52 @@ class dispatch {
     if (refusal.empty()) return {};
     return "it was tuned on the " + std::string(Table::gpu) + ", and on this " + name + ", " +
            refusal;
+  }
+};
+
+/// Runs a family with the table of the current GPU. A GPU that has none gets the first.
+template <class First, class... Others>
+class dispatch_by_gpu {
+ public:
+  using shape = typename dispatch<First>::shape;
+  using buffers = typename dispatch<First>::buffers;
+
+  /// Calls `visit` with the `dispatch` that serves a GPU of that name. It needs no GPU.
+  template <class Visit>
+  static auto on(std::string_view gpu, Visit const& visit) {
+    return among<Others...>(gpu, visit);
+  }
+
+  static launcher prepare(shape const& size, buffers const& data) {
+    return here([&](auto own) { return own.prepare(size, data); });
+  }
+
+  static launcher prepare(shape const& size, buffers const& data, caller_workspace const& memory) {
+    return here([&](auto own) { return own.prepare(size, data, memory); });
+  }
+
+  static std::size_t workspace_bytes(shape const& size, buffers const& data) {
+    return here([&](auto own) { return own.workspace_bytes(size, data); });
+  }
+
+ private:
+  template <class Table, class... Rest, class Visit>
+  static auto among(std::string_view gpu, Visit const& visit) {
+    if (gpu == Table::gpu) return visit(dispatch<Table>{});
+    if constexpr (sizeof...(Rest) > 0) {
+      return among<Rest...>(gpu, visit);
+    } else {
+      return visit(dispatch<First>{});
+    }
+  }
+
+  template <class Visit>
+  static auto here(Visit const& visit) {
+    auto const gpu = []() -> std::string const& {
+      detail::outside_capture const relaxed;
+      return detail::current_gpu().name;
+    };
+    return on(gpu(), visit);
   }
 };
 

@@ -138,6 +138,13 @@ TEST_SUITE("compile") {
     CHECK(calls() == before);
   }
 
+  TEST_CASE_FIXTURE(on_demand_study, "a range of a space that cannot be listed is covered") {
+    CHECK_MENTIONS(succeed(tune({"--family", "big", "--range", "size=30:31", "--attempts", "12"})),
+                   "2 shapes searched and 2 measured");
+    succeed(line({"export", "--store", folder / "store", "--out", folder / "tuned.cuh"}));
+    CHECK_MENTIONS(read_file(folder / "tuned.cuh"), "general[]");
+  }
+
   TEST_CASE_FIXTURE(on_demand_study,
                     "a space that cannot be listed is tuned, exported and studied") {
     auto const listed = json::parse(succeed(line({"list", "--json"})))["workloads"];

@@ -39,6 +39,14 @@ struct mixed_table {
   static constexpr tuned_shape<mixed> shapes[] = {{{1024}, 0, {0.1F}}, {{4096, true}, 1, {0.1F}}};
 };
 
+struct learned_table : mixed_table {
+  static constexpr general_config<mixed> general[] = {{1, {}}, {0, {}}, {2, {}}};
+  static constexpr long long reach[][2] = {{100, 9000}, {0, 0}, {0, 0}};
+  static std::array<double, 3> estimates(double size, double /*causal*/, double /*layout*/) {
+    return {3, 1, 2 - 2 * terms::above(size, 500)};
+  }
+};
+
 TEST_SUITE("family") {
   TEST_CASE("a shape holds 64-bit sizes, booleans and enums, and a knob keeps a float's value") {
     auto const kind = erase_family<mixed>();
@@ -53,7 +61,7 @@ TEST_SUITE("family") {
 
     config const usual = *subject.space.default_config();
     CHECK(subject.space.value(usual, 1).number == 1e-7);
-    CHECK_MENTIONS(cpp_table(kind, {{subject, usual}}, "time", true),
+    CHECK_MENTIONS(cpp_table(kind, plan_winners(kind, {{subject, usual}}), "time", "table"),
                    "{::tourney::shape_from<tag>({5000000000, 1, 1}), 0, {.epsilon = 1e-07}}");
   }
 
@@ -72,6 +80,36 @@ TEST_SUITE("family") {
     CHECK(is_empty_shape<mixed>({0}));
     CHECK_FALSE(is_empty_shape<mixed>({8, false}));
     CHECK_FALSE(is_empty_shape<mixed>({-1}));
+  }
+
+  TEST_CASE("estimates decide within their reach, and the config that lost least beyond it") {
+    auto const width_for = [](family<mixed>::shape size, int banned = 0) {
+      auto const objection = [&](tuned_shape<mixed> const& row) {
+        return std::string(mixed_table::variants[row.variant].width == banned ? "banned" : "");
+      };
+      return mixed_table::variants[choose_config<learned_table>(size, objection).variant].width;
+    };
+    CHECK(width_for({1024}) == 4);  // Its own winner.
+    CHECK(width_for({1032}) == 1);
+    CHECK(width_for({400}) == 4);
+    CHECK(width_for({402}) == 1);  // The rules refuse the least estimate.
+    CHECK(width_for({400}, 4) == 1);
+    CHECK(width_for({96}) == 2);
+    CHECK(width_for({1 << 20}) == 2);
+    CHECK(width_for({1024, true}) == 2);
+    CHECK(width_for({97}) == 1);
+  }
+
+  TEST_CASE("the terms of estimates see remainders and waves") {
+    using namespace terms;
+    CHECK(waste(tiles(256, 128)) == 0);
+    CHECK(waste(tiles(64, 128)) == 1);
+    CHECK(waste(tiles(128 * 12, 128) * tiles(64 * 11, 64), 132) == 0);
+    CHECK(waste(tiles(133, 1), 132) == doctest::Approx(std::log2(264.0 / 133)).epsilon(0.002));
+    for (int size = 1; size < 5000; size += 7) {
+      CHECK(std::abs(quick_log2(size) - std::log2(size)) < 0.002);
+      CHECK((ragged(size, 8) == 0) == (size % 8 == 0));
+    }
   }
 
   TEST_CASE("ceil_div overflows on nothing whose result fits") {

@@ -14,10 +14,17 @@ set_tests_properties(head_to_head.list PROPERTIES
 
 add_custom_command(OUTPUT tuned_toy.cuh DEPENDS scripted_study
   COMMAND scripted_study tune toy-4 toy-32 toy-1000 --again --store toy_store
-  COMMAND scripted_study export --store toy_store --include helpers/toy_family.hpp --out tuned_toy.cuh)
-add_executable(exported_toy programs/exported_toy.cu tuned_toy.cuh)
+  COMMAND ${CMAKE_COMMAND} -E env SCRIPTED_GPU=Other $<TARGET_FILE:scripted_study> tune toy-4 --again --store toy_store
+  COMMAND scripted_study export --store toy_store --include helpers/toy_family.hpp --out tuned_toy.cuh
+          --gpu "Scripted GPU" --gpu Other)
+add_host_program(simulated_study programs/simulated_study.cpp)
+add_custom_command(OUTPUT tuned_tiled.cuh DEPENDS simulated_study
+  COMMAND ${CMAKE_COMMAND} -E rm -rf tiled_store
+  COMMAND simulated_study tune --range m=64:8192,k=64:8192,n=64:8192 --seconds 600 --store tiled_store
+  COMMAND simulated_study export --store tiled_store --include helpers/tiled_family.hpp --out tuned_tiled.cuh)
+add_executable(exported_toy programs/exported_toy.cu tuned_toy.cuh tuned_tiled.cuh)
 add_test_program(exported_toy)
-target_include_directories(exported_toy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(exported_toy PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ../studies/examples)
 target_link_libraries(exported_toy PRIVATE tourney::family)
 set_target_properties(exported_toy PROPERTIES CUDA_STANDARD 20)
 add_test(NAME exported_toy COMMAND exported_toy)

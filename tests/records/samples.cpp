@@ -6,6 +6,7 @@
 #include "tourney/arms/llm/spending.hpp"
 #include "tourney/measure/sweep.hpp"
 #include "tourney/measure/variant_sources.hpp"
+#include "tourney/records/range_record.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/retrieval/known_keys.hpp"
 
@@ -78,6 +79,12 @@ TEST_SUITE("records") {
     auto const tuning = read_shelf(sample("tuned-2")).at(0);
     CHECK(tuning.value == 11);
     CHECK(tuning.run.value().attempts.size() == 4);
+  }
+
+  TEST_CASE("a stored range opens") {
+    auto const range = read_range(sample("range.json"));
+    CHECK(range.configs.size() == 2);
+    CHECK(range.shapes.at(0).costs == std::vector<std::optional<double>>{12, 10});
   }
 
   TEST_CASE("stored receipts still vouch for their runs") {

@@ -11,8 +11,26 @@
 
 namespace tourney::detail {
 
-inline void print_exported(exported_family const& kind) {
-  fmt::print("{}: {} shapes, won by {} variants\n", kind.name, kind.shapes, kind.winners);
+inline void print_range(exported_range const& range) {
+  fmt::print("  Its range: {} shapes measured, {} configs of {} variants\n", range.shapes,
+             range.configs, range.variants);
+  auto const print_loss = [](char const* whose, loss_summary loss) {
+    fmt::print("  {} loses {:.1f}% in geometric mean, and {:.1f}% at worst.\n", whose,
+               100 * (loss.mean - 1), 100 * (loss.worst - 1));
+  };
+  if (range.held_out) {
+    print_loss("On shapes held out from the fit, the dispatch", *range.held_out);
+  } else {
+    fmt::print("  Those are too few shapes to learn from, or to hold any out.\n");
+  }
+  if (range.of_default) print_loss("The default", *range.of_default);
+  if (range.unserved > 0) fmt::print("  None of them runs {} of the shapes.\n", range.unserved);
+}
+
+inline void print_exported(exported_family const& kind, bool with_gpu) {
+  fmt::print("{}{}:", kind.name, with_gpu ? " on the " + kind.gpu : "");
+  if (kind.shapes > 0) fmt::print(" {} shapes, won by {} variants", kind.shapes, kind.winners);
+  fmt::print("\n");
   if (!kind.has_default)
     fmt::print("  The default config failed its check, so nothing falls back on it.\n");
   std::vector<double> losses;
@@ -23,6 +41,12 @@ inline void print_exported(exported_family const& kind) {
   if (auto const mean = stats::geometric_mean(losses)) {
     fmt::print("  The loss is {:.1f}% in geometric mean.\n", 100 * (*mean - 1));
   }
+  if (kind.range) {
+    print_range(*kind.range);
+  } else {
+    fmt::print(
+        "  The loss on other shapes is unknown; `tune --range` learns a dispatch for them.\n");
+  }
 }
 
 inline void define_export(CLI::App& command, study_definition const& study) {
@@ -30,7 +54,8 @@ inline void define_export(CLI::App& command, study_definition const& study) {
   command.add_option("--out", given->out, "The header to write")->default_val("tuned.cuh");
   command.add_option("--store", given->store, "Where `tune` kept its results")
       ->capture_default_str();
-  command.add_option("--gpu", given->gpu, "Whose results, if the store has several GPUs'");
+  command.add_option("--gpu", given->gpus,
+                     "Whose results; repeat it for a table each. The first serves any other GPU");
   command.add_option("--include", given->includes,
                      "How to include the families (default: their headers' file names)");
   command.add_option("--namespace", given->scope, "Of the dispatchers")->capture_default_str();
@@ -42,7 +67,8 @@ inline void define_export(CLI::App& command, study_definition const& study) {
   add_live_flags(command, given->live);
   command.footer("Example: export --out src/tuned.cuh --max-variants 2");
   command.callback([&study, given] {
-    for (auto const& kind : export_header(study, *given)) print_exported(kind);
+    for (auto const& kind : export_header(study, *given))
+      print_exported(kind, given->gpus.size() > 1);
     fmt::print("Wrote {}\n", given->out.string());
   });
 }

@@ -7,6 +7,7 @@
 #include "tourney/cli/live_flags.hpp"
 #include "tourney/cli/model_flags.hpp"
 #include "tourney/tune/for_other_tools.hpp"
+#include "tourney/tune/range.hpp"
 #include "tourney/tune/shape_list.hpp"
 #include "tourney/tune/tune.hpp"
 
@@ -37,21 +38,38 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
     tune_options tuning;
     resource_options resources;
     fs::path shapes;
-    std::string family;
+    range_request range;
   };
   auto const given = std::make_shared<flags>();
   given->resources.corpus.own_embedder = study.embedder;
-  command.add_option("workloads", given->live.workloads,
-                     "Ids of any shape, family names or globs (default: the study's)");
+  auto* const workloads =
+      command.add_option("workloads", given->live.workloads,
+                         "Ids of any shape, family names or globs (default: the study's)");
   auto* const shapes =
       command.add_option("--shapes", given->shapes, "A CSV file with a column for each dimension");
-  command.add_option("--family", given->family, "Whose shapes that file lists")->needs(shapes);
+  auto* const bounds = command
+                           .add_option("--range", given->range.bounds,
+                                       "Bounds to cover, as in rows=64:8192,cols=1024")
+                           ->excludes(workloads, shapes);
+  auto const* const trace = command
+                                .add_option("--trace", given->range.trace,
+                                            "Shapes to cover: as --shapes, with a column `count`")
+                                ->excludes(workloads, shapes, bounds);
+  auto const* const family =
+      command.add_option("--family", given->range.family, "Whose shapes those are");
+  auto const* const variants =
+      command
+          .add_option("--max-variants", given->range.max_variants, "That cover a range or a trace")
+          ->check(CLI::Range(1, 16))
+          ->capture_default_str();
   auto const* const attempts =
       command.add_option("--attempts", given->tuning.limits.attempts, "For each shape")
           ->check(CLI::Range(1, 100'000))
           ->capture_default_str();
   auto const* const seconds =
-      command.add_option("--seconds", given->tuning.limits.seconds, "For each shape")
+      command
+          .add_option("--seconds", given->tuning.limits.seconds,
+                      "For each shape, or for all of a range or a trace (there 60 by default)")
           ->check(CLI::PositiveNumber);
   command.add_option("--arm", given->tuning.arm, "Any shipped arm, or one of the study's")
       ->capture_default_str();
@@ -67,10 +85,22 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
   add_prior_flag(command, given->resources.priors);
   add_model_flags(command, given->resources.models);
   command.footer("Example: tune softmax-4096x1000 softmax-512x50257 --attempts 26");
-  command.callback([&study, given, attempts, seconds] {
+  command.callback([&study, given, attempts, seconds, shapes, bounds, trace, family, variants] {
+    if (*bounds || *trace) {
+      if (*seconds) given->range.seconds = given->tuning.limits.seconds;
+      if (*attempts) given->range.attempts = given->tuning.limits.attempts;
+      auto const done =
+          tune_range(study, given->live, given->tuning, given->resources, given->range);
+      fmt::print("{}: {} shapes searched and {} measured; {} configs of {} variants cover them{}\n",
+                 done.family, done.searched, done.measured, done.configs, done.variants,
+                 done.stored ? " (stored)" : "");
+      return;
+    }
+    if (*variants) throw error("--max-variants needs --range or --trace; `export` has its own");
+    if (*family && !*shapes) throw error("--family needs --shapes, --range or --trace");
     if (*seconds && !*attempts) given->tuning.limits.attempts = 100'000;
     if (!given->shapes.empty()) {
-      for (auto& id : read_shape_list(given->shapes, family_of_list(study, given->family))) {
+      for (auto& id : read_shape_list(given->shapes, family_of_list(study, given->range.family))) {
         given->live.workloads.push_back(std::move(id));
       }
     }

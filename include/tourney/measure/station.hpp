@@ -67,7 +67,7 @@ struct station {
   int in_flight = 1;  ///< How many proposals a run may have waiting for their variants.
   /// In a study, a run pays for a cached variant too, so that no arm gains from those before it.
   bool charges_cached = true;
-  int multiprocessors = 0;  ///< 0 without a device.
+  int multiprocessors = 0;  ///< 0 if unknown.
 
   [[nodiscard]] device_tools& device() const {
     if (!tools) throw error("this command needs the GPU evaluator; the study has its own");

@@ -25,6 +25,9 @@ class evaluator {
   /// none.
   virtual std::vector<measurement> compare(workload const& subject,
                                            std::span<config const> finalists) = 0;
+
+  /// Of the GPU behind it, from which a dispatch learns waves of blocks. 0 if unknown.
+  virtual int multiprocessors() { return 0; }
 };
 
 }  // namespace tourney

@@ -92,6 +92,7 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
   if (study.make_evaluator) {
     if (options.sanitize) throw error("--sanitize needs the GPU evaluator; the study has its own");
     where.measurer = study.make_evaluator();
+    where.multiprocessors = where.measurer->multiprocessors();
     where.timing = study.evaluator_name;
   } else {
     auto const worker = make_worker(study, options);

@@ -7,22 +7,29 @@
 #include "tourney/compile/pool.hpp"
 #include "tourney/measure/proof.hpp"
 #include "tourney/records/controls.hpp"
+#include "tourney/records/range_record.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/study/selection.hpp"
 #include "tourney/support/output_guard.hpp"
 #include "tourney/tune/export.hpp"
 #include "tourney/tune/header_text.hpp"
+#include "tourney/tune/range_plan.hpp"
 
 namespace tourney::detail {
 
-inline fs::path shelf_to_export(export_options const& options) {
-  if (!options.gpu.empty()) return shelf_of(options.store, options.gpu, options.live.objective);
-  auto const shelves = shelves_in(options.store, options.live.objective);
-  if (shelves.size() < 2) return shelves.empty() ? fs::path() : shelves[0];
+inline std::vector<fs::path> shelves_to_export(export_options const& options) {
+  std::vector<fs::path> shelves;
+  for (auto const& gpu : options.gpus) {
+    auto shelf = shelf_of(options.store, gpu, options.live.objective);
+    if (std::count(shelves.begin(), shelves.end(), shelf) == 0) shelves.push_back(std::move(shelf));
+  }
+  if (!shelves.empty()) return shelves;
+  shelves = shelves_in(options.store, options.live.objective);
+  if (shelves.size() < 2) return {shelves.empty() ? fs::path() : shelves[0]};
   std::vector<std::string> gpus;
   gpus.reserve(shelves.size());
   for (auto const& shelf : shelves) gpus.push_back(shelf.parent_path().filename());
-  throw error(fmt::format("{} holds several GPUs' results; choose with --gpu: {}",
+  throw error(fmt::format("{} holds several GPUs' results; choose with --gpu, once or more: {}",
                           options.store.string(), fmt::join(gpus, ", ")));
 }
 
@@ -31,39 +38,46 @@ class exporter {
   exporter(study_definition const& study, export_options const& options)
       : study_(study), options_(options) {}
 
-  /// By family. One of another source, space or check is refused.
-  std::map<std::string, std::vector<assignment>> stored_winners() {
-    std::map<std::string, std::vector<assignment>> winners;
-    std::map<std::string, std::shared_ptr<variant_source const>> sources;
-    for (auto const& tuning : read_shelf(shelf_to_export(options_))) {
+  struct stored_family {
+    std::vector<assignment> winners;
+    std::optional<range_record> range;
+    std::vector<assignment> of_range;  ///< Each of its configs, on the shape that proved it.
+  };
+
+  /// By family. A result of another source, space or check is refused.
+  std::map<std::string, stored_family> stored_on(fs::path const& shelf) {
+    std::map<std::string, stored_family> found;
+    for (auto const& tuning : read_shelf(shelf)) {
       auto const* const kind = find_family(study_, tuning.workload.family);
       bool const of_t1_file = tuning.workload.shape.empty();  // It may have a family's name.
       if (kind == nullptr || of_t1_file || !selects(options_.live.workloads, tuning.workload.id))
         continue;
-      workload subject = kind->describe(tuning.workload.id);
-      subject.gpu = tuning.workload.gpu;
-      controls now = controls_of(subject);
-      now.insert(tuning.controls.begin(), tuning.controls.end());
-      require_same_controls(tuning.controls, now, "The winner of " + subject.id, "Tune it again.");
-      config const id =
-          stored_config(subject.space, tuning.leaders[0], "the stored winner of " + subject.id);
-      assignment winner{std::move(subject), id, {}, tuning.shares_state.value_or(false)};
-      for (auto const& line : tuning.disqualified()) {
-        winner.barred.push_back(
-            stored_config(winner.subject.space, line.config, "a stored attempt"));
-      }
-      auto& code = sources[kind->name];
-      if (!code) code = variants_of_family(study_, kind->name);
-      auto const [code_name, digest] = code->identity(winner.subject);
-      now[code_name] = digest;
-      if (study_.make_device) now["check policy"] = check_policy;
-      if (now != tuning.controls || (options_.live.sanitize && !now.contains("sanitizer")))
-        check_again(winner);
-      winners[kind->name].push_back(std::move(winner));
+      auto winner = restored(*kind, tuning.workload.id, tuning.workload.gpu, tuning.leaders[0],
+                             tuning.controls, "Tune it again.");
+      winner.shares_state = tuning.shares_state.value_or(false);
+      auto const& space = winner.subject.space;
+      for (auto const& line : tuning.disqualified())
+        winner.barred.push_back(stored_config(space, line.config, "a stored attempt"));
+      winner.seen = verdicts_in(tuning, space);
+      check_if_changed(winner, tuning.controls);
+      found[kind->name].winners.push_back(std::move(winner));
     }
-    if (!winners.empty()) return winners;
+    for (auto& range : shelf.empty() ? std::vector<range_record>() : read_ranges(shelf)) {
+      auto const* const kind = find_family(study_, range.family);
+      if (kind == nullptr || !selects(options_.live.workloads, range.family + '-')) continue;
+      auto& family = found[kind->name];
+      for (auto const& one : range.configs) {
+        auto& proven = family.of_range.emplace_back(restored(
+            *kind, one.proven_on, range.gpu, one.config, one.controls, "Tune its range again."));
+        proven.shares_state = one.shares_state;
+        check_if_changed(proven, one.controls);
+      }
+      family.range = std::move(range);
+    }
+    if (!found.empty()) return found;
     throw error(fmt::format("{} holds nothing to export for {}; run `tune` first",
-                            options_.store.string(), options_.live.objective));
+                            (options_.gpus.empty() ? options_.store : shelf.parent_path()).string(),
+                            options_.live.objective));
   }
 
   /// That of the GPU which the workload was tuned on. `purpose` starts the refusal of another.
@@ -93,6 +107,28 @@ class exporter {
   }
 
  private:
+  static assignment restored(any_family const& kind, std::string const& id, std::string const& gpu,
+                             json_text const& winner, controls const& stored, char const* way_out) {
+    workload subject = kind.describe(id);
+    subject.gpu = gpu;
+    controls now = controls_of(subject);
+    now.insert(stored.begin(), stored.end());
+    require_same_controls(stored, now, "The winner of " + subject.id, way_out);
+    config const found = stored_config(subject.space, winner, "the stored winner of " + subject.id);
+    return {std::move(subject), found};
+  }
+
+  void check_if_changed(assignment& winner, controls const& stored) {
+    auto& code = sources_[winner.subject.family];
+    if (!code) code = variants_of_family(study_, winner.subject.family);
+    controls now = stored;
+    auto const [code_name, digest] = code->identity(winner.subject);
+    now[code_name] = digest;
+    if (study_.make_device) now["check policy"] = check_policy;
+    if (now != stored || (options_.live.sanitize && !now.contains("sanitizer")))
+      check_again(winner);
+  }
+
   /// With the default, on which the header falls back.
   void check_again(assignment& winner) {
     workload const& subject = winner.subject;
@@ -117,6 +153,7 @@ class exporter {
   study_definition const& study_;
   export_options const& options_;
   std::optional<venue> place_;
+  std::map<std::string, std::shared_ptr<variant_source const>> sources_;
 };
 
 TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
@@ -126,26 +163,34 @@ TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const&
   });
   exporter job(study, options);
   std::vector<exported_family> families;
+  std::map<std::string, std::vector<table_plan>> plans;
+  for (auto const& shelf : shelves_to_export(options)) {
+    for (auto& [name, stored] : job.stored_on(shelf)) {
+      any_family const& kind = *find_family(study, name);
+      auto& shapes = stored.winners;
+      std::size_t const winners = variants_in(shapes).size();
+      std::vector<std::pair<std::string, double>> losses;
+      if (options.max_variants > 0 && winners > options.max_variants) {
+        keep_at_most(options.max_variants, shapes,
+                     job.station_for(shapes[0].subject, "--max-variants measures"));
+        for (auto const& shape : shapes) losses.emplace_back(shape.subject.id, shape.loss);
+      }
+      table_plan plan = plan_winners(kind, shapes);
+      std::optional<exported_range> range;
+      if (stored.range)
+        range = add_range(plan, kind, *stored.range, stored.of_range, options.max_variants);
+      plan.module_of = [&job, any = (shapes.empty() ? stored.of_range : shapes)[0].subject](
+                           point const& levels) { return job.module_of(any, levels); };
+      families.push_back(
+          {name, plan.gpu, shapes.size(), winners, std::move(losses), plan.has_default, range});
+      plans[name].push_back(std::move(plan));
+    }
+  }
   auto includes = options.includes;
   std::string tables;
-  for (auto& [name, shapes] : job.stored_winners()) {
+  for (auto const& [name, by_gpu] : plans) {
     any_family const& kind = *find_family(study, name);
-    auto& summary =
-        families.emplace_back(exported_family{name, shapes.size(), variants_in(shapes).size()});
-    if (options.max_variants > 0 && summary.winners > options.max_variants) {
-      keep_at_most(options.max_variants, shapes,
-                   job.station_for(shapes[0].subject, "--max-variants measures"));
-      for (auto const& shape : shapes) summary.losses.emplace_back(shape.subject.id, shape.loss);
-    }
-    auto const default_failed = [](assignment const& shape) {
-      return std::count(shape.barred.begin(), shape.barred.end(),
-                        *shape.subject.space.default_config()) > 0;
-    };
-    summary.has_default = std::none_of(shapes.begin(), shapes.end(), default_failed);
-    tables += cpp_table(kind, shapes, options.live.objective, summary.has_default,
-                        [&job, &tuned = shapes[0].subject](std::span<level const> levels) {
-                          return job.module_of(tuned, levels);
-                        });
+    tables += cpp_dispatcher(kind, by_gpu, options.live.objective);
     if (options.includes.empty()) includes.push_back(fs::path(kind.about.header).filename());
   }
   publish(options.out, cpp_header(includes, options.scope, tables));

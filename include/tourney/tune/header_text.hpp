@@ -7,13 +7,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tourney/family/describe.hpp"
-#include "tourney/tune/thinning.hpp"
+#include "tourney/tune/table_plan.hpp"
 
 // Names in the code come from the study's own compiled families. Text from a stored file appears
 // only inside an escaped literal.
@@ -45,11 +44,11 @@ inline std::string cpp_identifier(std::string name) {
 }
 
 /// A config's variant or options as designated initializers, which must be in field order.
-inline std::string cpp_initializer(any_family const& kind, search_space const& space,
+inline std::string cpp_initializer(any_family const& kind, std::vector<knob_info> const& knobs,
                                    std::span<level const> levels, bool compiled) {
   std::vector<std::pair<std::ptrdiff_t, std::string>> fields;
-  for (std::size_t at = 0; at < space.knobs().size(); ++at) {
-    knob_info const& knob = space.knobs()[at];
+  for (std::size_t at = 0; at < knobs.size(); ++at) {
+    knob_info const& knob = knobs[at];
     if (knob.compiled != compiled) continue;
     knob_value const& value = knob.values[levels[at]];
     std::string const scope =
@@ -65,79 +64,140 @@ inline std::string cpp_initializer(any_family const& kind, search_space const& s
   return '{' + text + '}';
 }
 
-/// The definition of `NAME_table`, and of `NAME` as its dispatcher. `module_of` gives the machine
-/// code of a variant, if the family's kernel is a plain file.
-inline std::string cpp_table(
-    any_family const& kind, std::vector<assignment> const& shapes, std::string const& objective,
-    bool with_default, std::function<std::string(std::span<level const>)> const& module_of = {}) {
-  auto const variants = variants_in(shapes);
-  std::string compiled;
-  std::string rows;
+/// The prefix keeps a dimension's name from being a keyword or a term.
+inline std::string cpp_dimension(id_pattern const& pattern, std::size_t at) {
+  return cpp_identifier("s_" + std::string(pattern.name(at)));
+}
+
+inline std::string cpp_feature(id_pattern const& pattern, shape_feature const& feature) {
+  using enum shape_feature::kind;
+  std::vector<std::string> sides;
+  sides.reserve(feature.sides.size());
+  for (auto const& [at, tile] : feature.sides) {
+    std::string const name = cpp_dimension(pattern, at);
+    sides.push_back(feature.is == waste ? fmt::format("tiles({}, {})", name, tile) : name);
+  }
+  auto const product = fmt::format("{}", fmt::join(sides, " * "));
+  if (feature.is == doublings)
+    return fmt::format("doublings({}, {}, {})", product, feature.first, feature.second);
+  if (feature.is == waste && feature.first == 1) return fmt::format("waste({})", product);
+  char const* const name = feature.is == waste ? "waste" : feature.is == above ? "above" : "ragged";
+  return fmt::format("{}({}, {})", name, product, feature.first);
+}
+
+/// The members `reach` and `estimates`.
+inline std::string cpp_estimates(id_pattern const& pattern, table_plan const& plan) {
+  std::vector<std::string> bounds;
+  std::vector<std::string> parameters;
+  for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
+    bounds.push_back(fmt::format("{{{}, {}}}", plan.reach[at].least, plan.reach[at].most));
+    parameters.push_back("[[maybe_unused]] double " + cpp_dimension(pattern, at));
+  }
+  std::string sums;
+  for (std::size_t at = 0; at < plan.estimates.size(); ++at) {
+    sums += fmt::format("        // general[{}]\n        {:.4f}", at, plan.estimates[at].constant);
+    for (auto const& [weight, feature] : plan.estimates[at].terms) {
+      sums += fmt::format("\n            {} {:.4f} * {}", weight < 0 ? '-' : '+', std::abs(weight),
+                          cpp_feature(pattern, feature));
+    }
+    sums += ",\n";
+  }
+  return fmt::format(
+      R"(  // The least and the most of each dimension for which the estimates count.
+  static constexpr long long reach[][2] = {{{}}};
+  // For each general config, log2 of its cost, but for a part that all share. The least wins.
+  static std::array<double, {}> estimates(
+      {}) {{
+    using namespace ::tourney::terms;
+    return {{
+{}    }};
+  }}
+)",
+      fmt::join(bounds, ", "), plan.estimates.size(), fmt::join(parameters, ", "), sums);
+}
+
+/// The definition of the struct `name`.
+inline std::string cpp_table(any_family const& kind, table_plan const& plan,
+                             std::string const& objective, std::string const& name) {
+  std::vector<std::string> variants;
   std::string modules;
-  auto const add_variant = [&](search_space const& space, std::span<level const> levels) {
-    compiled += fmt::format("      {},\n", cpp_initializer(kind, space, levels, true));
-    if (kind.source) modules += cpp_bytes(module_of(levels));
+  auto const position_of = [&](point const& levels) {
+    std::string text = cpp_initializer(kind, plan.knobs, levels, true);
+    auto const at = std::find(variants.begin(), variants.end(), text) - variants.begin();
+    if (at < std::ssize(variants)) return at;
+    variants.push_back(std::move(text));
+    if (kind.source) modules += cpp_bytes(plan.module_of(levels));
+    return at;
   };
-  std::size_t written = 0;
-  for (auto const& shape : shapes) {
-    auto const levels = shape.subject.space.levels(shape.id);
-    std::size_t const variant =
-        std::find(variants.begin(), variants.end(), shape.subject.space.variant_of(shape.id)) -
-        variants.begin();
-    if (variant == written) {
-      add_variant(shape.subject.space, levels);
-      ++written;
-    }
-    std::vector<long long> sides;
-    sides.reserve(shape.subject.shape.size());
-    for (auto const& side : shape.subject.shape) sides.push_back(side.extent);
-    std::string size = fmt::format("{{{}}}", fmt::join(sides, ", "));
+  auto const cpp_config = [&](point const& levels) {
+    return fmt::format("{}, {}", position_of(levels),
+                       cpp_initializer(kind, plan.knobs, levels, false));
+  };
+  std::string rows;
+  for (auto const& [shape, levels] : plan.rows) {
+    std::string size =
+        fmt::format("{{{}}}", fmt::join(std::span(shape).first(kind.pattern.dimensions()), ", "));
     if (kind.has_enum_in_shape) size = fmt::format("::tourney::shape_from<tag>({})", size);
-    rows += fmt::format("      {{{}, {}, {}}},\n", size, variant,
-                        cpp_initializer(kind, shape.subject.space, levels, false));
+    rows += fmt::format("      {{{}, {}}},\n", size, cpp_config(levels));
   }
-  std::string optional_members;
-  if (with_default) {
-    auto const& space = shapes[0].subject.space;
-    std::vector<level> usual;
-    for (std::size_t at = 0; at < space.knobs().size(); ++at) {
-      if (space.knobs()[at].compiled) usual.push_back(kind.default_levels[at]);
-    }
-    std::size_t const position =
-        std::find(variants.begin(), variants.end(), usual) - variants.begin();
-    if (position == written) add_variant(space, kind.default_levels);
-    optional_members = fmt::format(
-        "  // With the default options, for what no winner can run.\n"
+  std::string more;
+  if (!plan.general.empty()) {
+    more =
+        "  // For other shapes. The first lost least everywhere.\n"
+        "  static constexpr ::tourney::general_config<tag> general[] = {\n";
+    for (auto const& levels : plan.general) more += "      {" + cpp_config(levels) + "},\n";
+    more += "  };\n";
+  }
+  if (!plan.estimates.empty()) more += cpp_estimates(kind.pattern, plan);
+  if (plan.has_default) {
+    more += fmt::format(
+        "  // With the default options, for what nothing above can run.\n"
         "  static constexpr std::size_t default_variant = {};\n",
-        position);
+        position_of(kind.default_levels));
   }
-  if (std::any_of(shapes.begin(), shapes.end(), std::mem_fn(&assignment::shares_state))) {
-    optional_members +=
+  if (plan.shares_state) {
+    more +=
         "  // Its prepare fills GPU memory that all launchers share, so they take turns.\n"
         "  static constexpr bool shares_state = true;\n";
   }
   if (kind.source) {
-    optional_members += fmt::format(
+    more += fmt::format(
         "  // The machine code of each variant, for that GPU.\n"
         "  static constexpr std::string_view modules[] = {{\n{}  }};\n",
         modules);
   }
   return fmt::format(R"(
-struct {0}_table {{
-  using tag = ::{1};
+struct {} {{
+  using tag = ::{};
   using family = ::tourney::family<tag>;
-  static constexpr char const* gpu = {2};
-  static constexpr char const* objective = {3};
+  static constexpr char const* gpu = {};
+  static constexpr char const* objective = {};
   static constexpr family::variant variants[] = {{
-{4}  }};
-{6}  // Each tuned shape, the position of its variant above, and its options.
+      {},
+  }};
+  // Each tuned shape, the position of its variant above, and its options.
   static constexpr ::tourney::tuned_shape<tag> shapes[] = {{
-{5}  }};
-}};
-using {0} = ::tourney::dispatch<{0}_table>;
+{}  }};
+{}}};
 )",
-                     cpp_identifier(kind.name), kind.tag_name, cpp_string(shapes[0].subject.gpu),
-                     cpp_string(objective), compiled, rows, optional_members);
+                     name, kind.tag_name, cpp_string(plan.gpu), cpp_string(objective),
+                     fmt::join(variants, ",\n      "), rows, more);
+}
+
+/// `NAME_table`, then `NAME_table_2` and so on for more GPUs, and `NAME` as their dispatcher.
+inline std::string cpp_dispatcher(any_family const& kind, std::vector<table_plan> const& plans,
+                                  std::string const& objective) {
+  std::string const name = cpp_identifier(kind.name);
+  std::vector<std::string> tables;
+  std::string text;
+  for (auto const& plan : plans) {
+    tables.push_back(name + "_table" +
+                     (tables.empty() ? "" : fmt::format("_{}", tables.size() + 1)));
+    text += cpp_table(kind, plan, objective, tables.back());
+  }
+  return text + fmt::format("using {} = ::tourney::{}<{}>;\n", name,
+                            plans.size() > 1 ? "dispatch_by_gpu" : "dispatch",
+                            fmt::join(tables, ", "));
 }
 
 inline constexpr std::string_view header_mark = "// Written by a tourney study's `export` command.";

@@ -54,28 +54,38 @@ inline long long read_extent(csv_table const& table, std::size_t row, std::size_
                            range.least, range.most));
 }
 
-/// The workload ids of a CSV file that has a column for each dimension of `kind`. A dimension that
-/// ids may leave out may be left out here too.
-inline std::vector<std::string> read_shape_list(fs::path const& path, any_family const& kind) {
+/// A CSV file that has a column for each dimension of `kind`. A dimension that ids may leave out
+/// may be left out here too.
+inline csv_table read_shape_table(fs::path const& path, any_family const& kind) {
   id_pattern const& pattern = kind.pattern;
   std::vector<std::string> required;
   for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
     if (!pattern.is_optional(at)) required.push_back(folded_name(pattern.name(at)));
   }
   if (required.empty()) required = {folded_name(pattern.name(0))};
-  auto const table = csv_table::read(path, required);
+  auto table = csv_table::read(path, required);
   if (table.rows() == 0) throw error(path.string() + " lists no shape");
+  return table;
+}
 
-  std::vector<std::string> ids;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    extents values = kind.default_extents;
-    for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
-      auto const column = table.column(folded_name(pattern.name(at)));
-      if (pattern.is_optional(at) && (!column || table.text(row, *column).empty())) continue;
-      values[at] = read_extent(table, row, *column, pattern.range(at));
-    }
-    ids.push_back(pattern.format(values, kind.default_extents));
+inline extents read_shape(csv_table const& table, std::size_t row, any_family const& kind) {
+  id_pattern const& pattern = kind.pattern;
+  extents values = kind.default_extents;
+  for (std::size_t at = 0; at < pattern.dimensions(); ++at) {
+    auto const column = table.column(folded_name(pattern.name(at)));
+    if (pattern.is_optional(at) && (!column || table.text(row, *column).empty())) continue;
+    values[at] = read_extent(table, row, *column, pattern.range(at));
   }
+  return values;
+}
+
+/// The workload ids of such a file.
+inline std::vector<std::string> read_shape_list(fs::path const& path, any_family const& kind) {
+  auto const table = read_shape_table(path, kind);
+  std::vector<std::string> ids;
+  ids.reserve(table.rows());
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    ids.push_back(kind.pattern.format(read_shape(table, row, kind), kind.default_extents));
   return ids;
 }
 

@@ -1,0 +1,161 @@
+#!/usr/bin/env python3
+"""Measures what an exported dispatch loses on shapes that are drawn afterwards: docs/ranges.md.
+
+With --all, it does so for the families of studies/recorded/dispatch.csv.
+"""
+
+import argparse
+import csv
+import json
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+COLUMNS = ["workload", "us", "best_us", "default_us", "listed_us"]
+
+
+class Case(NamedTuple):
+    study: str
+    pattern: str
+    header: str
+    bounds: str
+
+
+ROWS = "rows=64:16384,cols=128:32768"
+RECORDED = [
+    Case(
+        "build/bin/head_to_head",
+        "matmul-{m}x{k}x{n}",
+        "kernels/matmul/matmul.cuh",
+        "m=64:8192,k=128:8192:8,n=128:8192:8",
+    ),
+    Case("build/bin/head_to_head", "softmax-{rows}x{cols}", "kernels/softmax/softmax.cuh", ROWS),
+    Case("build/bin/head_to_head", "rms_norm-{rows}x{cols}", "kernels/rms_norm/rms_norm.cuh", ROWS),
+    Case(
+        "build/bin/first_study",
+        "transpose-{rows}x{cols}",
+        "studies/examples/transpose.cuh",
+        "rows=64:16384,cols=64:16384",
+    ),
+]
+
+
+def run(*words: object, text: str = "") -> str:
+    line = [str(word) for word in words]
+    return subprocess.run(line, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def draw(case: Case, count: int, seed: int) -> list[str]:
+    """Sizes are even in the logarithm. Half are multiples of 64, and the rest anything."""
+    generator = random.Random(seed)
+    ids: set[str] = set()
+    for _ in range(100 * count):
+        sizes = {}
+        for name, span in (part.split("=") for part in case.bounds.split(",")):
+            numbers = [int(number) for number in span.split(":")]
+            least, most, step = numbers[0], numbers[:2][-1], (numbers[2:] or [1])[0]
+            size = least * (most / least) ** generator.random()
+            if generator.random() < 0.5:
+                size = min(max(64 * round(size / 64), least), most)
+            sizes[name] = least + int(size - least) // step * step
+        if len(ids) < count:
+            ids.add(case.pattern.format(**sizes))
+    return sorted(ids)
+
+
+def choices(case: Case, store: Path, ids: list[str]) -> list[Any]:
+    """Exports the store, and asks the header itself."""
+    family = case.pattern.split("-")[0]
+    header, program = store / "tuned.cuh", store / "choice"
+    exporting = ["--store", store, "--out", header, "--include", Path(case.header).resolve()]
+    print(run(case.study, "export", *exporting, "--max-variants", 8), end="")
+    flags = "-std=c++20 -O2 -arch=sm_90a --extended-lambda --expt-relaxed-constexpr".split()
+    flags += [f"-I{ROOT}", f"-I{ROOT}/include", f'-DHEADER="{header}"']
+    flags += [f"-DDISPATCH=tuned::{family}", "-o", str(program)]
+    run(os.environ.get("CUDACXX", "nvcc"), *flags, ROOT / "tools/benchmarks/choice.cu")
+    answers = [json.loads(line) for line in run(program, text="\n".join(ids)).splitlines()]
+    times = [answer["ns"] for answer in answers]
+    print(f"  A choice takes {statistics.median(times):.0f} ns, and {max(times):.0f} at most.")
+    return [answer["config"] for answer in answers]
+
+
+def propose(path: Path) -> None:
+    """An arm that tries the configs in a file, and writes them back as tourney spells them."""
+    input()
+    spelled = []
+    for config in json.loads(path.read_text()):
+        print(json.dumps({"evaluate": config}), flush=True)
+        spelled.append(json.loads(input())["config"])
+        path.write_text(json.dumps(spelled))
+
+
+def tuned(case: Case, workload: str, store: Path, *flags: object) -> Any:
+    run(case.study, "tune", workload, "--store", store, *flags)
+    return json.loads(next(store.glob(f"*/time/{workload}.json")).read_text())
+
+
+def timed_together(case: Case, workload: str, configs: list[Any], store: Path) -> list[float]:
+    """In the finals of a tuning that tries only these. The default's time comes last."""
+    store.mkdir()
+    path = store / "configs"
+    path.write_text(json.dumps(configs))
+    arm = "exec:" + shlex.join([sys.executable, __file__, "--propose", str(path)])
+    tuning = tuned(case, workload, store, "--arm", arm)
+    times = [
+        next(line["us"] for line in tuning["finals"] if line["config"] == config)
+        for config in json.loads(path.read_text())
+    ]
+    return [*times, tuning["default_value"]]
+
+
+def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
+    family = case.pattern.split("-")[0]
+    start = time.monotonic()
+    ranged = ["--family", family, "--range", case.bounds, "--store", work / "range"]
+    print(run(case.study, "tune", *ranged), f" That took {time.monotonic() - start:.0f} s.")
+    run(case.study, "tune", family, "--store", work / "list")
+    ids = draw(case, count, seed)
+    rows = []
+    for workload, of_range, of_list in zip(
+        ids, choices(case, work / "range", ids), choices(case, work / "list", ids)
+    ):
+        best = tuned(case, workload, work / "own", "--attempts", 160)["leaders"][0]
+        times = timed_together(case, workload, [of_range, best, of_list], work / workload)
+        rows.append([workload, *(round(times[at], 3) for at in (0, 1, 3, 2))])
+    for name, column in [("the range", 1), ("the study's shapes", 4), ("the default", 3)]:
+        losses = [row[column] / row[2] for row in rows]
+        mean = statistics.geometric_mean(losses)
+        print(f"{family}, by {name}: {mean:.3f} of the best, and {max(losses):.3f} at worst")
+    return rows
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["--propose"]:
+        return propose(Path(sys.argv[2]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument("--all", action="store_true")
+    which.add_argument("--case", nargs=4, metavar=("STUDY", "ID_PATTERN", "HEADER", "BOUNDS"))
+    parser.add_argument("--shapes", type=int, default=25)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--out", type=Path, required=True)
+    given = parser.parse_args()
+    with given.out.open("x", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(COLUMNS)
+        for case in RECORDED if given.all else [Case(*given.case)]:
+            with tempfile.TemporaryDirectory() as work:
+                table.writerows(measure(case, given.shapes, given.seed, Path(work)))
+            file.flush()
+
+
+if __name__ == "__main__":
+    main()
