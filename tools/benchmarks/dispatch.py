@@ -77,7 +77,7 @@ def choices(case: Case, store: Path, ids: list[str]) -> list[Any]:
     header, program = store / "tuned.cuh", store / "choice"
     exporting = ["--store", store, "--out", header, "--include", Path(case.header).resolve()]
     print(run(case.study, "export", *exporting, "--max-variants", 8), end="")
-    flags = "-std=c++20 -O2 -arch=sm_90a --extended-lambda --expt-relaxed-constexpr".split()
+    flags = ["-std=c++20", "-O2", "-arch=sm_90a", "--extended-lambda", "--expt-relaxed-constexpr"]
     flags += [f"-I{ROOT}", f"-I{ROOT}/include", f'-DHEADER="{header}"']
     flags += [f"-DDISPATCH=tuned::{family}", "-o", str(program)]
     run(os.environ.get("CUDACXX", "nvcc"), *flags, ROOT / "tools/benchmarks/choice.cu")
@@ -123,7 +123,7 @@ def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
     print(run(case.study, "tune", *ranged), f" That took {time.monotonic() - start:.0f} s.")
     run(case.study, "tune", family, "--store", work / "list")
     ids = draw(case, count, seed)
-    rows = []
+    rows: list[list[Any]] = []
     for workload, of_range, of_list in zip(
         ids, choices(case, work / "range", ids), choices(case, work / "list", ids)
     ):

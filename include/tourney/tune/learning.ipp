@@ -109,7 +109,7 @@ class dispatch_learner {
   [[nodiscard]] cost_estimate fit(std::size_t id, column const& shared,
                                   std::vector<known_term> const& general,
                                   std::vector<known_term> const& grids) const {
-    constexpr std::size_t most_terms = 12;
+    constexpr std::size_t most_terms = 9;
     constexpr double noise = 0.01;
     column target(shapes_.size());
     column weights(shapes_.size());
