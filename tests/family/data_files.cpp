@@ -3,6 +3,28 @@
 #include <bit>
 
 #include "helpers/errors.hpp"
+#include "helpers/temporary_folder.hpp"
+#include "tourney/family/describe.hpp"
+#include "tourney/support/files.hpp"
+
+struct fed;
+
+template <>
+struct tourney::family<fed> {
+  static constexpr tourney::about about{.id = "fed-{size}"};
+  static constexpr tourney::tolerance tolerance{};
+  struct shape {
+    int size;
+  };
+  struct variant {
+    int width = 1;
+  };
+  using options = no_options;
+  static constexpr tourney::space space{knob<&variant::width, 1, 2>{""}};
+
+  static inline std::string path;
+  static std::vector<std::string> data_files(shape /*size*/) { return {path}; }
+};
 
 namespace {
 
@@ -54,6 +76,21 @@ TEST_SUITE("family") {
     CHECK_MENTIONS(as_ints(npy_of("|O", "(6,)", six)), "x.npy holds neither");
     CHECK_MENTIONS(as_ints(npy_of("<i4", "(6,)", six).substr(0, 30)), "x.npy is cut short");
     CHECK_MENTIONS(as_ints("1,2,3\n4,5,6\n"), "x.npy is not a .npy file");
+  }
+
+  TEST_CASE("any change to a data file changes the checks of its workload, which are a control") {
+    testing::temporary_folder const folder;
+    tourney::family<fed>::path = folder / "x.bin";
+    CHECK_MENTIONS(error_of([] { describe_workload<fed>("fed-4"); }), "x.bin");
+    auto const checks_with = [&](std::string const& bytes) {
+      publish(folder / "x.bin", bytes, durability::cached);
+      return describe_workload<fed>("fed-4").checks;
+    };
+    std::string const first = checks_with("0123456789");
+    CHECK(checks_with("0123456789") == first);
+    for (std::string const& other :
+         {std::string("1123456789"), std::string("0123456788"), std::string("0123456789\0", 11)})
+      CHECK(checks_with(other) != first);
   }
 
   TEST_CASE("every fp16 value survives the host's conversions") {

@@ -72,6 +72,9 @@ struct tourney::family<kernel> {
 #if !defined(NO_REFERENCE)  // a family needs static void reference
   static void reference() {}
 #endif
+#if defined(TEMPLATE_FOR_FILE)  // a family with a kernel_file needs static void launch
+  static constexpr kernel_file kernel{"kernel.cu", "kernel"};
+#endif
 #if !defined(NO_LAUNCH)  // static void launch
   template <compiled V>
   static void launch() {}
