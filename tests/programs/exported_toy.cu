@@ -24,8 +24,8 @@ void check_listed_shapes() {
         tuned::toy_table::variants[chosen.variant].tile == tile && chosen.options.unroll == unroll,
         "the toy gets its config", size);
   };
-  for (int const size : {4, 5, 23}) gets(size, 4, 1);  // The other winner needs a size of 24.
-  for (int const size : {24, 31, 32, 33, 999, 1000, 1001, 2'000'000'000}) gets(size, 8, 3);
+  for (int const size : {24, 32, 48, 672, 1000, 1496}) gets(size, 8, 3);  // Tuned, or alike.
+  for (int const size : {4, 5, 23, 33, 56, 999, 2'000'000'000}) gets(size, 4, 1);
 
   for (int const size : {3, -1}) {
     try {

@@ -131,8 +131,7 @@ TEST_SUITE("tune") {
     CHECK_MENTIONS(refusal(tune({"--range", "size=8,faults=4"})), "the rules refuse all");
   }
 
-  TEST_CASE_FIXTURE(range_store,
-                    "one tuned shape is too little to put its winner before the default") {
+  TEST_CASE_FIXTURE(range_store, "without a range, shapes unlike the tuned ones get the default") {
     succeed(tune({"toy-300"}));
     succeed(export_header());
     CHECK_MENTIONS(read_file(header), "general[] = {\n      {1, {.unroll = 1");

@@ -58,7 +58,6 @@ class exporter {
       auto const& space = winner.subject.space;
       for (auto const& line : tuning.disqualified())
         winner.barred.push_back(stored_config(space, line.config, "a stored attempt"));
-      winner.seen = verdicts_in(tuning, space);
       check_if_changed(winner, tuning.controls);
       found[kind->name].winners.push_back(std::move(winner));
     }

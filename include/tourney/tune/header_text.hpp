@@ -143,7 +143,7 @@ inline std::string cpp_table(any_family const& kind, table_plan const& plan,
   std::string more;
   if (!plan.general.empty()) {
     more =
-        "  // For other shapes. The first lost least everywhere.\n"
+        "  // For other shapes. The first is the safest.\n"
         "  static constexpr ::tourney::general_config<tag> general[] = {\n";
     for (auto const& levels : plan.general) more += "      {" + cpp_config(levels) + "},\n";
     more += "  };\n";

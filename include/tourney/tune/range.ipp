@@ -37,6 +37,22 @@ class pacer {
   double longest_ = 0;
 };
 
+inline std::vector<observation> verdicts_in(tuning_record const& tuning,
+                                            search_space const& space) {
+  std::vector<observation> seen;
+  auto const add = [&](attempt_record const& line, bool fresh) {
+    if (line.config.empty()) return;
+    seen.push_back({stored_config(space, line.config, "a stored attempt"),
+                    {.status = line.outcome, .us = line.us.value_or(0)},
+                    fresh});
+  };
+  for (auto const& line : tuning.finals) add(line, true);
+  if (tuning.run) {
+    for (auto const& line : tuning.run->attempts) add(line, false);
+  }
+  return verdicts_of(std::move(seen));
+}
+
 class range_tuner {
  public:
   range_tuner(any_family const& kind, range_request const& request)

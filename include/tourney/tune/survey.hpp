@@ -12,6 +12,7 @@
 #include "tourney/measure/proof.hpp"
 #include "tourney/records/controls.hpp"
 #include "tourney/records/range_record.hpp"
+#include "tourney/search/json.hpp"
 #include "tourney/tune/cover.hpp"
 #include "tourney/tune/table_plan.hpp"
 

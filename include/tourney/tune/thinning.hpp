@@ -20,7 +20,6 @@ struct assignment {
   std::vector<config> barred{};  ///< They have failed on this shape.
   bool shares_state = false;
   double loss = 1;  ///< Its cost, as a multiple of the best that any winner's variant has there.
-  std::vector<observation> seen{};  ///< What its tuning measured, one result for each config.
 };
 
 /// The different variants that the assignments use, in order of first use.
