@@ -15,7 +15,7 @@ endfunction()
 
 # A folder of tests mirrors a folder of the library, and is a doctest suite of the same name. Each is
 # compiled as one source, since most of a test's time goes to the headers that they share.
-set(folders support search family records compile measure retrieval arms analysis study tune t1 cli)
+set(folders support search family ship records compile measure retrieval arms analysis study tune t1 cli)
 add_executable(unit_tests main.cpp)
 add_test_program(unit_tests)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -81,6 +81,9 @@ pip_install() {
 # The tuners of tools/rivals. The adapter of Kernel Tuner uses parts that change between releases.
 need_rivals() { pip_install rivals 'optuna==5.1.*' 'kernel_tuner==1.5.*'; }
 
+# For the tests of exported operators: the oldest release that they support, without its CUDA.
+need_torch() { conda_install torch 'pytorch-cpu=2.8' 'libblas=*=*openblas' pip; }
+
 need_libraries() {
   local tools=()
   have "${CXX:-g++}" || tools+=(g++)

@@ -3,6 +3,7 @@
 // What an exported header stands on. Like a family, it needs only CUDA and the standard library.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -16,16 +17,28 @@
 
 namespace tourney {
 
+namespace detail {
+
+/// A config that was chosen once for a shape, and serves any buffers that are aligned alike.
+template <class Buffers>
+struct settled_choice {
+  std::function<launcher(Buffers const&, caller_workspace const&)> prepare;
+  std::size_t workspace_bytes = 0;
+  bool shares_state = false;
+};
+
+}  // namespace detail
+
 /// Runs a family with the configs of an exported table. A tuned shape gets its winner, and any
 /// other a config that is valid for it, as in docs/ranges.md; if there is none, `tourney::error` is
 /// thrown.
 template <class Table>
 class dispatch {
-  using tag = typename Table::tag;
-  using row = tuned_shape<tag>;
+  using row = tuned_shape<typename Table::tag>;
 
  public:
   using table = Table;
+  using tag = typename Table::tag;
   using shape = typename family<tag>::shape;
   using buffers = typename family<tag>::buffers;
 
@@ -56,7 +69,16 @@ class dispatch {
   /// How much memory that takes. Finding out allocates it for a moment.
   static std::size_t workspace_bytes(shape const& size, buffers const& data) {
     if (detail::is_empty_shape<tag>(size)) return 0;
-    return prepared(size, data, choose(size, data), nullptr).workspace_bytes();
+    return settle(size, data).workspace_bytes;
+  }
+
+  /// For the C interface and PyTorch; not a stable interface. The shape is not empty.
+  static detail::settled_choice<buffers> settle(shape const& size, buffers const& data) {
+    row const chosen = choose(size, data);
+    return {[size, chosen](buffers const& others, caller_workspace const& memory) -> launcher {
+              return prepared(size, others, chosen, &memory);
+            },
+            prepared(size, data, chosen, nullptr).workspace_bytes(), shares_state};
   }
 
  private:
@@ -166,6 +188,7 @@ class dispatch {
 template <class First, class... Others>
 class dispatch_by_gpu {
  public:
+  using tag = typename First::tag;
   using shape = typename dispatch<First>::shape;
   using buffers = typename dispatch<First>::buffers;
 
@@ -185,6 +208,11 @@ class dispatch_by_gpu {
 
   static std::size_t workspace_bytes(shape const& size, buffers const& data) {
     return here([&](auto own) { return own.workspace_bytes(size, data); });
+  }
+
+  /// Not a stable interface.
+  static detail::settled_choice<buffers> settle(shape const& size, buffers const& data) {
+    return here([&](auto own) { return own.settle(size, data); });
   }
 
  private:

@@ -37,6 +37,15 @@ foreach(source ../studies/examples/use_tuned.cu programs/shipped_launches.cu)
   set_target_properties(${name} PROPERTIES CUDA_STANDARD 20)
 endforeach()
 
+# Exports to C and PyTorch, with the host in place of a GPU.
+tourney_add_study(host_study ship/study.cu)
+add_test_program(host_study)
+foreach(language c python)
+  add_test(NAME ship.${language} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ship/run ${language}
+                                         $<TARGET_FILE:host_study> ${CMAKE_CUDA_COMPILER})
+  set_tests_properties(ship.${language} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
 # The streaming families also build for Ampere.
 tourney_add_study(ampere_study programs/ampere_study.cu)
 add_test_program(ampere_study)
@@ -87,6 +96,7 @@ add_gpu_test(t1 ${t1_test} ${CMAKE_CUDA_COMPILER})
 add_gpu_test(shipped $<TARGET_FILE:shipped_launches>)
 add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:first_study>
              ${CMAKE_CUDA_COMPILER})
+add_gpu_test(pytorch ${CMAKE_CURRENT_SOURCE_DIR}/gpu/pytorch.sh $<TARGET_FILE:first_study>)
 add_gpu_test(families ${CMAKE_CURRENT_SOURCE_DIR}/gpu/families.sh
              $<TARGET_FILE:head_to_head_sample> 50)
 

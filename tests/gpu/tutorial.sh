@@ -16,6 +16,10 @@ cp "$root"/studies/examples/{transpose.cuh,use_tuned.cu} .
 ./use_tuned 512 512 4096 4096 64 100000 511 513 4095 4097 65 99999 1448 1448 1449 1449 \
   1 1 3 7 20000 9000 1000000 2
 
+"$study" tune transpose-512x512 --objective warm
+"$study" export --objective warm --out warm.cuh
+grep -q 'objective = "warm"' warm.cuh
+
 # The GPU is the one that CUDA sees, for the recorded name and for the energy counter.
 uuid=$(nvidia-smi --query-gpu=uuid --format=csv,noheader | tail -n 1)
 name=$(nvidia-smi -i "$uuid" --query-gpu=name --format=csv,noheader)

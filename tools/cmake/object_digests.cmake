@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 
 set(assembly ".section .note.GNU-stack,\"\",%progbits\n")
 
-# A study that compiles on demand also holds how it was compiled.
+# A study also holds how it was compiled.
 foreach(object IN LISTS OBJECTS)
   if(EXISTS ${object}.recipe)
     string(APPEND assembly ".section .rodata\n.globl tourney_recipe\n"

@@ -40,7 +40,7 @@ inline void define_compile(CLI::App& command, study_definition const& study) {
   add_compile_flags(command, given->limits);
   command.footer("Example: compile softmax-4096x1024 --variants 100 --arch sm_90a");
   command.callback([&study, given] {
-    if (!study.recipe) {
+    if (!study.on_demand) {
       throw error(
           "this study's variants are compiled into it; with tourney::on_demand they go to the "
           "cache");

@@ -51,7 +51,12 @@ inline void print_exported(exported_family const& kind, bool with_gpu) {
 
 inline void define_export(CLI::App& command, study_definition const& study) {
   auto const given = std::make_shared<export_options>();
-  command.add_option("--out", given->out, "The header to write")->default_val("tuned.cuh");
+  command.add_option("--out", given->out,
+                     "The header to write (default: tuned.cuh, unless --python stands alone)");
+  command.add_flag("--c", given->c_interface,
+                   "Also write a C interface beside it: a .h and a .cu file");
+  command.add_option("--python", given->python,
+                     "Write a package of PyTorch operators to this folder, which names it");
   command.add_option("--store", given->store, "Where `tune` kept its results")
       ->capture_default_str();
   command.add_option("--gpu", given->gpus,
@@ -67,9 +72,15 @@ inline void define_export(CLI::App& command, study_definition const& study) {
   add_live_flags(command, given->live);
   command.footer("Example: export --out src/tuned.cuh --max-variants 2");
   command.callback([&study, given] {
-    for (auto const& kind : export_header(study, *given))
-      print_exported(kind, given->gpus.size() > 1);
-    fmt::print("Wrote {}\n", given->out.string());
+    if (given->out.empty() && (given->c_interface || given->python.empty()))
+      given->out = "tuned.cuh";
+    auto const report = export_tunings(study, *given);
+    for (auto const& kind : report.families) print_exported(kind, given->gpus.size() > 1);
+    for (auto const& path : report.written) fmt::print("Wrote {}\n", path.string());
+    if (given->python.empty()) return;
+    // A bare name would send pip to its index.
+    fmt::print("Wrote a package. After `pip install {}`:\n", ("." / given->python).string());
+    for (auto const& usage : report.operators) fmt::print("  {}\n", usage);
   });
 }
 

@@ -32,7 +32,8 @@ inline void add_sanitize_flag(CLI::App& command, live_options& options) {
 
 inline void add_objective_flag(CLI::App& command, live_options& options) {
   command
-      .add_option("--objective", options.objective, "What to minimise: time, energy, or your own")
+      .add_option("--objective", options.objective,
+                  "What to minimise: time, warm, energy, or your own")
       ->capture_default_str();
 }
 

@@ -52,7 +52,7 @@ class build_recipe {
     }
     if (flags.empty()) {
       throw error(
-          "this study compiles on demand, and its build recorded no flags. Build it with "
+          "this compiles the study's kernels again, and its build recorded no flags. Build it with "
           "tourney_add_study, or give nvcc's flags in TOURNEY_NVCC_FLAGS");
     }
     if (auto chosen = variables.first_of({"CUDACXX"}); !chosen.empty()) nvcc = std::move(chosen);

@@ -11,6 +11,7 @@
 
 #include "tourney/family/data_files.hpp"
 #include "tourney/family/kernel_source.hpp"
+#include "tourney/family/layout.hpp"
 #include "tourney/family/names.hpp"
 #include "tourney/family/shapes.hpp"
 #include "tourney/family/typed_space.hpp"
@@ -101,7 +102,8 @@ struct any_family {
   std::vector<level> default_levels;
   std::vector<std::ptrdiff_t> field_offsets;  ///< By knob: where its field lies in its struct.
   std::function<workload(std::string const& id)> describe;
-  std::optional<kernel_source> source;  ///< Of a kernel that NVRTC compiles.
+  std::optional<kernel_source> source;                ///< Of a kernel that NVRTC compiles.
+  tensor_layout (*layout)(extents const&) = nullptr;  ///< Of one that has tensors.
 };
 
 template <class Tag>

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "tourney/family/launch.cuh"
+#include "tourney/family/layout.hpp"
 
 namespace tourney {
 
@@ -20,25 +21,6 @@ template <class T>
 struct element;
 
 namespace detail {
-
-enum class scalar {
-  f16,
-  bf16,
-  e4m3,
-  e5m2,
-  f32,
-  f64,
-  boolean,
-  i8,
-  i16,
-  i32,
-  i64,
-  u8,
-  u16,
-  u32,
-  u64,
-  none
-};
 
 constexpr bool is_whole(scalar type) { return type >= scalar::boolean; }
 

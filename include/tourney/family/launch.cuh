@@ -15,7 +15,9 @@ namespace tourney {
 
 namespace detail {
 inline std::mutex attribute_mutex;
-}
+/// True while a `declare` runs only to tell its layout. Its pointers then lead nowhere.
+inline thread_local bool without_memory = false;
+}  // namespace detail
 
 struct cuda_error : error {
   cuda_error(cudaError_t status, std::string const& doing)
@@ -106,7 +108,7 @@ __global__ void each_index(std::size_t count, Body body) {
 template <class Body>
 void for_each_index(std::size_t count, Body body) {
   constexpr unsigned threads = 256;
-  if (count == 0) return;
+  if (count == 0 || detail::without_memory) return;
   auto const blocks = static_cast<unsigned>((count + threads - 1) / threads);
   detail::each_index<<<blocks, threads>>>(count, body);
   check_cuda(cudaGetLastError(), "launching for_each_index");

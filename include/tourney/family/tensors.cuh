@@ -17,8 +17,6 @@ namespace tourney {
 
 namespace detail {
 
-enum class role { input, output, in_place };
-
 /// A tensor's extents, from whole numbers of any types.
 struct tensor_extents : std::vector<long long> {
   template <class... Sides>
@@ -144,6 +142,7 @@ class tensors {
   template <class T, class Generator>
   T* filled(detail::tensor_spec const& spec, Generator const& generate) {
     auto* data = static_cast<T*>(allocate(spec));
+    if (detail::without_memory) return data;
     if constexpr (std::is_same_v<Generator, npy_file>) require_listed(generate);
     if constexpr (std::is_same_v<Generator, npy_file> || detail::is_host_values<Generator>) {
       detail::upload(data, spec, generate);
@@ -192,6 +191,7 @@ class expected {
 /// A copy of device memory, for a `reference` or a `compare` in host code.
 template <class T>
 std::vector<T> to_host(T const* data, std::size_t count) {
+  if (detail::without_memory) throw error("its declare reads tensors back with to_host");
   std::vector<T> copy(count);
   check_cuda(cudaMemcpy(copy.data(), data, count * sizeof(T), cudaMemcpyDefault), "downloading");
   return copy;

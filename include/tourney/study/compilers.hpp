@@ -32,7 +32,7 @@ class compiled_on_demand final : public variant_source {
     bool const needs_nvcc =
         std::any_of(kinds.begin(), kinds.end(), [](auto const* kind) { return !kind->source; });
     std::optional<build_recipe> recipe;
-    if (needs_nvcc || !study.recipe.value().empty()) recipe.emplace(*study.recipe);
+    if (needs_nvcc || !study.recipe.empty()) recipe.emplace(study.recipe);
     if (architecture.empty()) architecture = usual_architecture(recipe, sm);
 
     std::optional<nvcc_toolkit> toolkit;

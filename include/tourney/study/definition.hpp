@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,8 +31,8 @@ struct study_definition {
   device_factory make_device;
   std::function<std::unique_ptr<evaluator>()> make_evaluator;
   std::string evaluator_name;
-  /// Present if variants are compiled on demand: what the build recorded, which may be nothing.
-  std::optional<std::string> recipe;
+  bool on_demand = false;
+  std::string recipe;  ///< How it was compiled, if the build recorded that.
   int cuda_major = 0;  ///< Of the toolkit that built the device.
   /// By workload, for families that are made at run time: see `brief_module`.
   std::map<std::string, std::function<std::string(workload const&, worker_options const&)>> briefs;

@@ -7,6 +7,7 @@
 
 #include "tourney/measure/gpu/cuda_device.cuh"
 #include "tourney/measure/gpu/energy.cuh"
+#include "tourney/measure/gpu/warm.cuh"
 #include "tourney/study/study.hpp"
 
 namespace tourney {
@@ -23,7 +24,7 @@ struct gpu_with {
 #ifdef TOURNEY_SHARD
     (detail::compile_variants<Tags>(), ...);
 #else
-    definition.families = {detail::erase_family<Tags>(built<OnDemand, Tags>())...};
+    definition.families = {detail::erase_gpu_family<Tags>(built<OnDemand, Tags>())...};
     equip(definition,
           [](std::string const& id, std::string const& /*brief*/, detail::problem& data) {
             using binder = detail::bound_family (*)(std::string const&, detail::problem&);
@@ -72,6 +73,6 @@ struct gpu_with {
   }
 };
 
-struct gpu : gpu_with<energy> {};
+struct gpu : gpu_with<energy, warm> {};
 
 }  // namespace tourney

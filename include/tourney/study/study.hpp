@@ -9,8 +9,7 @@
 #include "tourney/study/policies.hpp"
 #include "tourney/study/workloads.hpp"
 
-/// How the study's source was compiled, from tools/cmake/compile_study. It is only linked in where
-/// it is used.
+/// How the study's source was compiled, from tools/cmake/compile_study.
 extern "C" [[gnu::weak]] char const tourney_recipe[];
 
 namespace tourney {
@@ -127,7 +126,8 @@ study_definition define_sorted(sorted_study<workloads<On...>, arms<Arms...>, Bud
     definition.make_evaluator = [] { return std::make_unique<measurer>(); };
     definition.evaluator_name = measurer::name;
   } else {
-    if constexpr (later) definition.recipe = tourney_recipe != nullptr ? tourney_recipe : "";
+    definition.on_demand = later;
+    if (tourney_recipe != nullptr) definition.recipe = tourney_recipe;
     measurer::template attach<later, typename On::tag...>(definition);
   }
   return definition;

@@ -19,7 +19,7 @@ inline std::shared_ptr<variant_source const> variants_ahead(study_definition con
 
 TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_family(
     study_definition const& study, std::string const& family) {
-  if (!study.recipe) return variants_ahead(study);
+  if (!study.on_demand) return variants_ahead(study);
   // The identity of a plain source is the same for any GPU, and its build need not have named one.
   return std::make_shared<compiled_on_demand>(study, std::set{family},
                                               find_family(study, family)->source ? "90" : "");
@@ -108,9 +108,9 @@ TOURNEY_ENTRY std::vector<venue> live_venues(study_definition const& study,
     });
     if (venues.empty()) throw error("none of these workloads runs on the " + gpu.model);
     for (auto& place : venues) place.subject.gpu = gpu.model;
-    if (study.recipe) start_compilers(where, *worker, study, venues, gpu.sm, options);
+    if (study.on_demand) start_compilers(where, *worker, study, venues, gpu.sm, options);
   }
-  if (!study.recipe) where.variants = variants_ahead(study);
+  if (!study.on_demand) where.variants = variants_ahead(study);
   for (auto& place : venues) place.where = where;
   return venues;
 }

@@ -85,7 +85,7 @@ TOURNEY_ENTRY adopted_file adopt_file(study_definition& study, fs::path const& p
   }
   kind.describe = [subject](std::string const& /*id*/) { return subject; };
   kind.source = file->source();
-  study.recipe = "";
+  study.on_demand = true;
   study.briefs[subject.id] = [file, data, known = std::make_shared<std::string>()](
                                  workload const& opened, worker_options const& worker) {
     if (known->empty()) *known = brief_of(*file, data, opened, worker);

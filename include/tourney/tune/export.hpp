@@ -14,7 +14,9 @@ namespace tourney::detail {
 struct export_options {
   live_options live{.preload = false};
   fs::path store = tune_options{}.store;
-  fs::path out;
+  fs::path out;                   ///< The header, unless this is empty.
+  bool c_interface = false;       ///< Beside the header.
+  fs::path python;                ///< The folder of a package, unless this is empty.
   std::vector<std::string> gpus;  ///< The first also serves any other.
   std::vector<std::string> includes;
   std::string scope = "tuned";
@@ -42,10 +44,16 @@ struct exported_family {
   std::optional<exported_range> range{};
 };
 
-/// Writes the stored winners and ranges of the study's families as a dispatch header. It needs
+struct export_report {
+  std::vector<exported_family> families;
+  std::vector<fs::path> written;
+  std::vector<std::string> operators;  ///< How each is called.
+};
+
+/// Writes the stored winners and ranges of the study's families as the options ask. It needs
 /// their GPU only to drop variants, or to check a winner whose code has changed.
-TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
-                                                         export_options const& options);
+TOURNEY_ENTRY export_report export_tunings(study_definition const& study,
+                                           export_options const& options);
 
 }  // namespace tourney::detail
 

@@ -10,9 +10,8 @@
 #include "tourney/records/range_record.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/study/selection.hpp"
-#include "tourney/support/output_guard.hpp"
 #include "tourney/tune/export.hpp"
-#include "tourney/tune/header_text.hpp"
+#include "tourney/tune/export_targets.hpp"
 #include "tourney/tune/range_plan.hpp"
 
 namespace tourney::detail {
@@ -81,7 +80,7 @@ class exporter {
 
   /// That of the GPU which the workload was tuned on. `purpose` starts the refusal of another.
   station const& station_for(workload const& subject, std::string const& purpose) {
-    if (!place_ || (study_.recipe && place_->subject.family != subject.family)) {
+    if (!place_ || (study_.on_demand && place_->subject.family != subject.family)) {
       live_options live = options_.live;
       live.workloads = {subject.id};
       try {
@@ -155,13 +154,11 @@ class exporter {
   std::map<std::string, std::shared_ptr<variant_source const>> sources_;
 };
 
-TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const& study,
-                                                         export_options const& options) {
-  require_own_output(options.out, "a header that export wrote", [](std::string_view bytes) {
-    return bytes.find(header_mark) != std::string_view::npos;
-  });
+TOURNEY_ENTRY export_report export_tunings(study_definition const& study,
+                                           export_options const& options) {
+  export_targets targets(options);
   exporter job(study, options);
-  std::vector<exported_family> families;
+  export_report report;
   std::map<std::string, std::vector<table_plan>> plans;
   for (auto const& shelf : shelves_to_export(options)) {
     for (auto& [name, stored] : job.stored_on(shelf)) {
@@ -180,20 +177,13 @@ TOURNEY_ENTRY std::vector<exported_family> export_header(study_definition const&
         range = add_range(plan, kind, *stored.range, stored.of_range, options.max_variants);
       plan.module_of = [&job, any = (shapes.empty() ? stored.of_range : shapes)[0].subject](
                            point const& levels) { return job.module_of(any, levels); };
-      families.push_back(
+      report.families.push_back(
           {name, plan.gpu, shapes.size(), winners, std::move(losses), plan.has_default, range});
       plans[name].push_back(std::move(plan));
     }
   }
-  auto includes = options.includes;
-  std::string tables;
-  for (auto const& [name, by_gpu] : plans) {
-    any_family const& kind = *find_family(study, name);
-    tables += cpp_dispatcher(kind, by_gpu, options.live.objective);
-    if (options.includes.empty()) includes.push_back(fs::path(kind.about.header).filename());
-  }
-  publish(options.out, cpp_header(includes, options.scope, tables));
-  return families;
+  targets.write(study, plans, report);
+  return report;
 }
 
 }  // namespace tourney::detail

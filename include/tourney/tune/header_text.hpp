@@ -12,21 +12,13 @@
 #include <vector>
 
 #include "tourney/family/describe.hpp"
+#include "tourney/tune/code_text.hpp"
 #include "tourney/tune/table_plan.hpp"
 
 // Names in the code come from the study's own compiled families. Text from a stored file appears
 // only inside an escaped literal.
 
 namespace tourney::detail {
-
-inline std::string cpp_string(std::string_view text) {
-  std::string literal = "\"";
-  for (unsigned char const byte : text) {
-    bool const plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
-    literal += plain ? std::string(1, char(byte)) : fmt::format("\\{:03o}", byte);
-  }
-  return literal + '"';
-}
 
 /// An item of a list of string views.
 inline std::string cpp_bytes(std::string_view bytes) {
@@ -35,12 +27,6 @@ inline std::string cpp_bytes(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += in_a_line)
     text += cpp_string(bytes.substr(at, in_a_line)) + '\n';
   return text + fmt::format("      , {}}},\n", bytes.size());
-}
-
-inline std::string cpp_identifier(std::string name) {
-  std::replace_if(
-      name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "_" + name : name;
 }
 
 /// A config's variant or options as designated initializers, which must be in field order.
@@ -200,19 +186,10 @@ inline std::string cpp_dispatcher(any_family const& kind, std::vector<table_plan
                             fmt::join(tables, ", "));
 }
 
-inline constexpr std::string_view header_mark = "// Written by a tourney study's `export` command.";
-
 inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,
                               std::string const& tables) {
-  std::string text = std::string(header_mark) +
-                     " Tune and export again to change it.\n"
-                     "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
-  for (auto const& path : includes) {
-    if (path.empty() || path.find_first_of("\"\n\r") != std::string::npos) {
-      throw error(fmt::format("{} cannot be a header's name", cpp_string(path)));
-    }
-    text += fmt::format("#include \"{}\"\n", path);
-  }
+  std::string text = export_notice() + "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
+  for (auto const& path : includes) text += cpp_include(path);
   if (scope != cpp_identifier(scope)) throw error("--namespace takes one C++ identifier");
   return text + fmt::format("\nnamespace {0} {{\n{1}\n}}  // namespace {0}\n", scope, tables);
 }

@@ -6,6 +6,7 @@
 
 #include "tourney/family/compiled.cuh"
 #include "tourney/family/describe.hpp"
+#include "tourney/family/layout.cuh"
 #include "tourney/measure/gpu/problem.cuh"
 
 namespace tourney::detail {
@@ -39,6 +40,15 @@ prepare_function<Tag> variant_ahead(typename family<Tag>::variant const& wanted)
       return all[at];
   }
   throw error("TOURNEY_VARIANT_LIMIT left this variant out of the program");
+}
+
+template <class Tag>
+any_family erase_gpu_family(std::vector<bool> built = {}) {
+  any_family kind = erase_family<Tag>(std::move(built));
+  kind.layout = [](extents const& size) {
+    return layout_from(compile_checks<Tag>().declare, shape_of<Tag>(size));
+  };
+  return kind;
 }
 
 /// Fills `data` with the workload's inputs and true results.

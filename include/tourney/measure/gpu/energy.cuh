@@ -6,10 +6,12 @@
 #include <array>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "tourney/family/variants.cuh"
 #include "tourney/measure/energy_window.hpp"
+#include "tourney/measure/gpu/repeated_launch.cuh"
 #include "tourney/support/stopwatch.hpp"
 
 namespace tourney {
@@ -64,7 +66,7 @@ class busy_board {
     };
     slice_seconds = seconds_of([&] { launch(stream); });
     in_graph_ = std::min(most_in_a_graph, fitting(slice_seconds));
-    capture(launch);
+    graph_.emplace(launch, in_graph_, stream);
     if (in_graph_ == 1) return;
     enqueue_graphs(1);  // Its first launch is slow.
     double const graph_seconds = seconds_of([&] { enqueue_graphs(3); }) / 4;
@@ -100,32 +102,14 @@ class busy_board {
   double slice_seconds = 0;
 
  private:
-  void capture(launcher const& launch) {
-    check_cuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed), "capturing launches");
-    cudaGraph_t graph = nullptr;
-    try {
-      for (int at = 0; at < in_graph_; ++at) launch(stream_);
-    } catch (...) {
-      cudaStreamEndCapture(stream_, &graph);
-      throw;
-    }
-    check_cuda(cudaStreamEndCapture(stream_, &graph), "capturing launches");
-    cudaGraphExec_t ready = nullptr;
-    auto const status = cudaGraphInstantiate(&ready, graph);
-    cudaGraphDestroy(graph);
-    check_cuda(status, "capturing launches");
-    graph_.reset(ready);
-  }
-
   void enqueue_graphs(int count) const {
-    while (count-- > 0) check_cuda(cudaGraphLaunch(graph_.get(), stream_), "launching a graph");
+    while (count-- > 0) graph_->enqueue(stream_);
   }
 
   cudaStream_t stream_;
   int in_graph_ = 1;
   int graphs_ = 1;
-  std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)> graph_{nullptr,
-                                                                           cudaGraphExecDestroy};
+  std::optional<repeated_launch> graph_;
   std::deque<std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>> pending_;
   long long finished_ = 0;
   stopwatch watch_;

@@ -1,0 +1,116 @@
+#pragma once
+
+// Slow to compile: include it from .ipp files only.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tourney/compile/compiler_call.hpp"
+#include "tourney/compile/recipe.hpp"
+#include "tourney/compile/source_set.hpp"
+
+namespace tourney::detail {
+
+/// All that a text includes but CUDA's and the system's headers, and the flags that compile it from
+/// a copy of those. The files keep their places beside each other, so that any include finds them.
+class source_copy {
+ public:
+  source_copy(build_recipe const& recipe, std::string const& text) : compiler{recipe.nvcc} {
+    for (auto const& flag : recipe.flags) sort_flag(flag);
+    flags_.insert(flags_.end(), {"-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
+                                 "-DTOURNEY_PRECOMPILED", "-DTOURNEY_ON_DEMAND", "-O2"});
+    for (auto const& name : recipe.architectures)
+      flags_.push_back(fmt::format("--generate-code=arch=compute_{0},code=sm_{0}", name));
+    paths = own_files(text);
+    source_set(std::vector<std::string>(paths.begin(), paths.end()))
+        .require_as_built(recipe.digests);
+    std::erase_if(folders_, [&](fs::path const& folder) {
+      return std::none_of(paths.begin(), paths.end(),
+                          [&](auto const& path) { return is_in(path, folder); });
+    });
+    root_ = paths.at(0).parent_path();
+    for (auto const& group : {paths, folders_}) {
+      for (auto const& path : group) {
+        while (!is_in(path, root_)) root_ = root_.parent_path();
+      }
+    }
+  }
+
+  /// A file's path within the copy.
+  [[nodiscard]] fs::path place_of(fs::path const& path) const {
+    return plain(path).lexically_relative(root_);
+  }
+
+  [[nodiscard]] std::vector<std::string> flags_for(fs::path const& copy) const {
+    auto all = flags_;
+    for (auto const& folder : folders_)
+      all.push_back("-I" + (copy / place_of(folder)).lexically_normal().string());
+    for (auto const& first : included_first_)
+      all.push_back("--pre-include=" + (copy / place_of(first)).string());
+    return all;
+  }
+
+  std::vector<std::string> compiler;  ///< With the flags that suit only this machine.
+  std::vector<fs::path> paths;
+
+ private:
+  static fs::path plain(fs::path const& path) {
+    return (fs::absolute(path) / "x").lexically_normal().parent_path();
+  }
+
+  static bool is_in(fs::path const& path, fs::path const& folder) {
+    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+           folder.end();
+  }
+
+  void sort_flag(std::string const& flag) {
+    std::string const value = flag.substr(flag.find('=') + 1);
+    if (flag.starts_with("-I")) {
+      folders_.push_back(plain(flag.substr(2)));
+    } else if (flag.starts_with("-isystem=")) {
+      folders_.push_back(plain(value));
+    } else if (flag.starts_with("--pre-include=")) {
+      included_first_.push_back(plain(value));
+    } else if (flag.starts_with("-ccbin=")) {
+      compiler.push_back(flag);
+    } else if (!flag.starts_with("-O") && !flag.starts_with("-std=")) {
+      flags_.push_back(flag);
+    }
+  }
+
+  [[nodiscard]] std::vector<fs::path> own_files(std::string const& text) const {
+    work_folder const folder;
+    fs::path const source = folder.path() / "includes.cu";
+    publish(source, text, durability::cached);
+    auto line = compiler;
+    line.insert(line.end(), flags_.begin(), flags_.end());
+    for (auto const& one : folders_) line.push_back("-I" + one.string());
+    for (auto const& one : included_first_) line.push_back("--pre-include=" + one.string());
+    line.insert(line.end(), {"-MM", "-o", folder.path() / "rule", source});
+    if (auto const call = call_compiler(line, folder.path(), {}); !call.failure.empty()) {
+      throw error(
+          fmt::format("{} cannot list the kernels' sources: {}", compiler[0], call.failure));
+    }
+    std::vector<fs::path> all;
+    fs::path toolkit = source;
+    for (auto const& path : prerequisites_in(read_file(folder.path() / "rule"))) {
+      if (all.emplace_back(plain(path)).filename() == "cuda_runtime.h")
+        toolkit = fs::canonical(path).parent_path();
+    }
+    std::erase_if(all, [&](fs::path const& path) {
+      return path == source || is_in(fs::canonical(path), toolkit);
+    });
+    return all;
+  }
+
+  std::vector<std::string> flags_;
+  std::vector<fs::path> folders_;
+  std::vector<fs::path> included_first_;
+  fs::path root_;
+};
+
+}  // namespace tourney::detail
