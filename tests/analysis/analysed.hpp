@@ -18,7 +18,7 @@ namespace testing {
 inline void store_study(tourney::detail::study_results const& study,
                         std::filesystem::path const& folder) {
   using namespace tourney::detail;
-  manifest plan{"", study.mode, study.arms, 1, 0, study.controls, {}};
+  manifest plan{"", study.mode, study.arms, 1, 0, study.controls, {}, {}};
   for (auto const& record : study.runs) {
     record_store(folder, durability::cached).save(record, run_phase::finished);
     plan.repetitions = std::max(plan.repetitions, record.repetition);

@@ -9,7 +9,7 @@
 #include "helpers/replay.hpp"
 #include "helpers/temporary_folder.hpp"
 #include "helpers/vast_space.hpp"
-#include "tourney/study/selection.hpp"
+#include "tourney/study/arm_selection.hpp"
 #include "tourney/support/files.hpp"
 #include "tourney/support/json.hpp"
 

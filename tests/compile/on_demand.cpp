@@ -12,10 +12,10 @@ struct on_demand_study {
   on_demand_study() { publish(folder / "a b/included.h", "// first\n", durability::cached); }
 
   [[nodiscard]] words line(words const& arguments, words const& variables = {}) const {
-    words const usual{"env", "CUDACXX=" TOURNEY_SOURCE_DIR "/tests/compile/scripted_nvcc",
-                      "TOURNEY_NVCC_FLAGS=-O2 -arch=sm_90a",
-                      "TOURNEY_CACHE_DIR=" + (folder / "cache").string(),
-                      "SCRIPTED_FOLDER=" + (folder / "a b").string()};
+    words const usual{
+        "env", std::string("CUDACXX=") + TOURNEY_SOURCE_DIR + "/tests/compile/scripted_nvcc",
+        "TOURNEY_NVCC_FLAGS=-O2 -arch=sm_90a", "TOURNEY_CACHE_DIR=" + (folder / "cache").string(),
+        "SCRIPTED_FOLDER=" + (folder / "a b").string()};
     return with(with(with(usual, variables), {program("scripted_on_demand")}), arguments);
   }
 

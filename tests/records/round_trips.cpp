@@ -81,7 +81,7 @@ TEST_SUITE("records") {
     testing::temporary_folder const folder;
     random_stream random(12);
     for (int trial = 0; trial < 20; ++trial) {
-      manifest plan{"", "live", {awkward_text(random)}, trial + 1, 0, {}, {{}}};
+      manifest plan{"", "live", {awkward_text(random)}, trial + 1, 0, {}, {{}}, {}};
       plan.workloads[0].source = awkward_text(random);
       for (int at = 0; at < trial; ++at) plan.controls[awkward_text(random)] = awkward_text(random);
       write_manifest(folder.path(), plan);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Families whose launches are host code, so that their exports run on host_runtime.hpp.
+// Families whose launches are host code, so that their exports run on host_runtime.cu.
 
 #include <tourney/family.cuh>
 

@@ -4,6 +4,8 @@
 #include "helpers/scripted_program.hpp"
 #include "tourney/arms/labelled.hpp"
 #include "tourney/arms/random.hpp"
+#include "tourney/records/campaign_records.hpp"
+#include "tourney/records/landscape_file.hpp"
 #include "tourney/support/json.hpp"
 
 namespace {
@@ -44,6 +46,64 @@ TEST_SUITE("study") {
     CHECK_MENTIONS(testing::refusal(campaign("usual", {"--seed", "7"})),
                    "first seed: was 1000, is 7");
     CHECK(erase_arm<renamed<"twin", random_search>>().salt == 0);
+  }
+
+  TEST_CASE("each arm's use of past results is set on the command line") {
+    testing::temporary_folder const folder;
+    auto recorded = testing::bowl();
+    for (std::string const gpu : {"A100", "L4", "T4", "H100"}) {
+      recorded.workload.gpu = "NVIDIA " + gpu;
+      for (auto& result : recorded.results) result.us *= 2;
+      write_landscape(folder / (gpu + ".t4.json"), recorded);
+    }
+    auto const replay = [&](std::string const& arms) {
+      return testing::words{testing::program("tourney"),
+                            "replay",
+                            folder / "H100.t4.json",
+                            "--arms",
+                            arms,
+                            "--attempts",
+                            "30",
+                            "--repetitions",
+                            "1",
+                            "--out",
+                            folder / "out/of",
+                            "--prior",
+                            folder / "A100.t4.json",
+                            folder / "L4.t4.json",
+                            folder / "T4.t4.json"};
+    };
+    for (auto const& [arms, cause] : {std::pair{"random+placebo", "would change nothing"},
+                                      {"auto+neighbours=0", "from 1 to 64"},
+                                      {"auto+neighbours=2x", "from 1 to 64"},
+                                      {"auto+plaecbo", "has no setting"},
+                                      {"auto+no_corpus+placebo", "leaves nothing"},
+                                      {"hints_only+no_corpus", "needs a corpus"}}) {
+      CHECK_MENTIONS(testing::refusal(replay(arms)), cause);
+    }
+    testing::succeed(
+        replay("auto,auto+no_corpus,auto+neighbours=2,hints_only,hints_only+neighbours=1@one,hints_"
+               "only+placebo"));
+    campaign_records stored(folder / "out/of");
+    auto const run_of = [&](char const* arm) {
+      return stored.load({"bowl-1024", arm, 1}, run_phase::finished).value();
+    };
+    for (auto const& [arm, neighbours] : {std::pair{"auto", 3U},
+                                          {"auto+no_corpus", 0},
+                                          {"auto+neighbours=2", 2},
+                                          {"hints_only", 3},
+                                          {"one", 1},
+                                          {"hints_only+placebo", 3}})
+      CHECK(run_of(arm).notes.neighbours.size() == neighbours);
+    auto const real = run_of("hints_only");
+    auto const sham = run_of("hints_only+placebo");
+    REQUIRE(real.attempts.size() == 26);
+    CHECK(real.attempts[10].config == sham.attempts[10].config);
+    CHECK(real.attempts[11].us == real.optimum_us);
+    CHECK(sham.attempts[11].us > real.optimum_us);
+    CHECK(stored.plan().controls.at("origin of one") == "hints_only+neighbours=1");
+    CHECK_MENTIONS(read_file(folder / "out/of/analysis/retrieval.csv"), "\nauto,auto+no_corpus,");
+    CHECK_MENTIONS(read_file(folder / "out/of/analysis/report.html"), "that it retrieves is 1.");
   }
 
   TEST_CASE("a placebo keeps all of a retrieval but its configs") {

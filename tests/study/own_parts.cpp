@@ -5,8 +5,8 @@
 #include "tourney/arms/built_in.hpp"
 #include "tourney/arms/labelled.hpp"
 #include "tourney/measure/variant_sources.hpp"
+#include "tourney/study/arm_selection.hpp"
 #include "tourney/study/driver.hpp"
-#include "tourney/study/selection.hpp"
 
 namespace {
 

@@ -64,7 +64,13 @@ TOURNEY_ENTRY std::string analyze_path(fs::path const& path, fs::path const& out
   run_rows study = read_table(file);
   std::error_code absent;
   bool const has_manifest = fs::exists(path / manifest::file_name, absent);
-  if (has_manifest) study.controls = read_manifest(path).controls;
+  if (has_manifest) {
+    manifest const plan = read_manifest(path);
+    study.controls = plan.controls;
+    study.arms = plan.arms;
+    for (auto& note : notes_on_growth(plan)) study.notes.push_back(std::move(note));
+  }
+  if (file != path) add_trajectories(study, file.parent_path());
   auto const method =
       choose_statistics(options.known, options.asked, has_manifest ? &study.controls : nullptr);
   auto const read = [&](trajectory_table& /*stays_empty*/) { return std::move(study); };

@@ -34,6 +34,14 @@ inline std::vector<family_effect> family_effects(run_grid const& grid, contrast 
   return effects;
 }
 
+/// How much of its name says that `control` is `arm` without retrieval, as `llm` is of
+/// `contextual_rag_llm+neighbours=5`, and `auto+no_corpus` of `auto`. 0 if it does not say so.
+inline std::size_t likeness_of_names(std::string_view arm, std::string_view control) {
+  auto const stem = [](std::string_view name) { return name.substr(0, name.find('+')); };
+  if (arm.find("+placebo") != std::string_view::npos) return 0;  // It retrieves nothing real.
+  return stem(arm).ends_with(stem(control)) ? stem(control).size() : 0;
+}
+
 /// A retrieving arm over its control. A workload is treated if retrieval reached any of its runs.
 struct retrieval_effect {
   std::string arm, control;
@@ -42,15 +50,12 @@ struct retrieval_effect {
   stats::effect treated, untreated;
 
   /// Any other control differs from the arm in more than retrieval, for all that names tell.
-  [[nodiscard]] bool is_isolated() const { return !control.empty() && arm.ends_with(control); }
+  [[nodiscard]] bool is_isolated() const { return likeness_of_names(arm, control) > 0; }
 };
 
-/// The arm without retrieval whose name is the longest ending of this one's, as `llm` is of
-/// `contextual_rag_llm`; or else the first without retrieval.
+/// The arm without retrieval whose name is most like this one's, or else the first without.
 inline std::optional<std::size_t> control_for(summary const& arm, std::span<summary const> arms) {
-  auto const shared = [&](summary const& other) {
-    return arm.arm.ends_with(other.arm) ? other.arm.size() : 0;
-  };
+  auto const shared = [&](summary const& other) { return likeness_of_names(arm.arm, other.arm); };
   std::optional<std::size_t> control;
   for (std::size_t at = 0; at < arms.size(); ++at) {
     if (arms[at].retrieves) continue;

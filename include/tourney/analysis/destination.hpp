@@ -21,7 +21,8 @@ inline void require_own_analysis(fs::path const& out) {
   for (auto const& own : {std::pair<char const*, std::string_view>{"tables.md", manuscript_mark},
                           {"tables.tex", manuscript_mark},
                           {"equivalence.csv", "margin_pct,equivalence_p"},
-                          {"progress.csv", "effort_unit,arm"}}) {
+                          {"progress.csv", "effort_unit,arm"},
+                          {"affordable_wait.csv", "llm_arm,rival_arm"}}) {
     require_own_output(out / own.first, "part of an analysis", [&](std::string_view bytes) {
       return bytes.find(own.second) != std::string_view::npos;
     });

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tourney/analysis/affordable_wait.hpp"
 #include "tourney/analysis/breakdowns.hpp"
 #include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/analysis/effort.hpp"
@@ -27,6 +28,7 @@ struct findings {
   std::vector<retrieval_effect> retrieval{};
   std::array<equal_budget, 2> budgets{};
   std::vector<payoff> payoffs{};
+  std::vector<affordable_wait> waits{};
   std::vector<replication> replications{};
   number margin_percent{};
   std::vector<equivalence> equivalences{};
@@ -190,6 +192,7 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
   found.equivalences = equivalences(grid, found.contrasts, found.margin_percent, method);
   found.curves = {progress_curves(found, effort::attempts),
                   progress_curves(found, effort::seconds)};
+  found.waits = affordable_waits(found.arms, found.curves[1]);
   found.retrieval = retrieval_effects(grid, found.cells, found.arms, method);
   found.budgets = equal_budgets(grid, found.arms, method);
   for (std::size_t at = 0; at < found.latency().size(); ++at) {

@@ -20,8 +20,9 @@
 namespace tourney::detail::analysis {
 
 /// The order of arms where no manifest gives one.
-inline constexpr std::array<std::string_view, 7> built_in_arms{
-    "random", "lfbo", "llm", "hybrid_lfbo_llm", "contextual_rag_llm", "rag_seeded_lfbo", "auto"};
+inline constexpr std::array<std::string_view, 8> built_in_arms{
+    "random",          "lfbo", "llm",       "hybrid_lfbo_llm", "contextual_rag_llm",
+    "rag_seeded_lfbo", "auto", "hints_only"};
 
 /// The names' size if `name` is not among them.
 template <class Names>

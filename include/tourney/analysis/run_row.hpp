@@ -39,7 +39,7 @@ struct run_row {
   number tier;
   std::string decision, mode, gpu, model, selected_config, message;
 
-  // All that is kept of a ledger. Both are empty if the row comes from a file.
+  // All that is kept of a ledger. Both are empty if the row comes from per_run.csv alone.
   std::vector<improvement> improvements;
   number last_attempt_seconds;
 
@@ -112,6 +112,13 @@ struct run_rows {
 
 inline number milliseconds(number us) { return us ? *us / 1000 : number(); }
 
+/// The next attempt of a ledger, whose first is 1.
+inline void note_attempt(run_row& row, int attempt, double at_seconds, number ms) {
+  if (ms > 0 && (row.improvements.empty() || *ms < row.improvements.back().ms))
+    row.improvements.push_back({attempt, at_seconds, *ms});
+  row.last_attempt_seconds = at_seconds;
+}
+
 inline void count_attempts(run_row& row, std::vector<attempt_record> const& ledger) {
   auto const count = [](number& tally) { tally = tally.value_or(0) + 1; };
   row.outcomes.fill(0);
@@ -127,11 +134,7 @@ inline void count_attempts(run_row& row, std::vector<attempt_record> const& ledg
     if (line.us) {
       row.incumbent_ms = std::min(*line.us / 1000, row.incumbent_ms.value_or(*line.us));
     }
-    ++attempt;
-    if (line.us > 0 && (row.improvements.empty() || *line.us / 1000 < row.improvements.back().ms)) {
-      row.improvements.push_back({attempt, line.at_seconds, *line.us / 1000});
-    }
-    row.last_attempt_seconds = line.at_seconds;
+    note_attempt(row, ++attempt, line.at_seconds, milliseconds(line.us));
   }
   row.improvements.shrink_to_fit();
   row.evaluations = row.distinct_configs;

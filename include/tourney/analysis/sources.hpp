@@ -45,8 +45,10 @@ inline run_rows read_campaign(campaign_records& stored, std::vector<std::string>
   std::stable_sort(arms.begin(), arms.end(), [&](auto const& a, auto const& b) {
     return index_of(shown, a) < index_of(shown, b);
   });
-  run_rows study{
-      .arms = outline.arms, .planned_runs = outline.planned_runs, .controls = outline.controls};
+  run_rows study{.arms = outline.arms,
+                 .planned_runs = outline.planned_runs,
+                 .notes = notes_on_growth(stored.plan()),
+                 .controls = outline.controls};
   study.rows.reserve(outline.planned_runs);
   stored.for_each_run(workloads, arms, [&](run_record const& record) {
     study.rows.push_back(row_of(record, outline));

@@ -206,6 +206,14 @@ inline void publish_tables(findings const& found, fs::path const& out) {
     retrieval_columns(cell, found.method, row);
   });
   save("payoff.csv", found.payoffs, payoff_columns);
+  save("affordable_wait.csv", found.waits, [](csv_writer& cell, affordable_wait const& row) {
+    cell("llm_arm", row.arm);
+    cell("rival_arm", row.rival);
+    cell("llm_arm_seconds", number(row.seconds));
+    cell("rival_seconds", number(row.rival_seconds));
+    cell("rival_catches_up", row.rival_catches_up);
+    cell("affordable_wait_seconds", number(row.wait()));
+  });
   save("equivalence.csv", found.equivalences, [&](csv_writer& cell, equivalence const& row) {
     pair_columns(cell, row.latency);
     cell("margin_pct", found.margin_percent);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <tuple>
+#include <vector>
 #include "tourney/analysis/run_row.hpp"
 #include "tourney/analysis/table_file.hpp"
 
@@ -41,5 +44,49 @@ class trajectory_table {
 
   table_file file_;
 };
+
+/// Gives the rows their ledgers from such a table. It must hold all the attempts of each.
+inline void add_trajectories(std::vector<run_row>& rows, csv_table const& table) {
+  auto const column = [&](char const* name) { return table.column(name).value(); };
+  std::size_t const workload = column("workload");
+  std::size_t const arm = column("arm");
+  std::size_t const repetition = column("repetition");
+  std::size_t const attempt = column("attempt");
+  std::size_t const latency = column("latency_ms");
+  std::size_t const seconds = column("elapsed_seconds");
+  std::map<std::tuple<std::string_view, std::string_view, number>, std::map<number, std::size_t>>
+      ledgers;
+  for (std::size_t at = 0; at < table.rows(); ++at)
+    ledgers[{table.text(at, workload), table.text(at, arm), table.number(at, repetition)}]
+           [table.number(at, attempt)] = at;
+  for (auto const& row : rows) {
+    auto const lines = ledgers[{row.workload, row.arm, row.repetition}].size();
+    if (row.attempted == static_cast<double>(lines)) continue;
+    throw error(fmt::format(
+        "it has {} attempts of {:.60} on {:.60}, where per_run.csv counts another number", lines,
+        row.arm, row.workload));
+  }
+  for (auto& row : rows) {
+    int place = 0;
+    for (auto const& [unused, at] : ledgers[{row.workload, row.arm, row.repetition}])
+      note_attempt(row, ++place, table.number(at, seconds).value_or(0), table.number(at, latency));
+  }
+}
+
+/// From the table in that folder, packed or not, if there is one. One that cannot serve is noted.
+inline void add_trajectories(run_rows& study, fs::path const& folder) {
+  fs::path path = folder / "trajectory_long.csv";
+  if (!fs::exists(path)) path += ".gz";
+  if (!fs::exists(path)) return;
+  try {
+    auto const table = csv_table::read(
+        path, {"workload", "arm", "repetition", "attempt", "latency_ms", "elapsed_seconds"});
+    if (table.rows() > 0) add_trajectories(study.rows, table);
+  } catch (error const& cause) {
+    study.notes.push_back(
+        fmt::format("Curves and equal budgets are left out, since {} cannot serve: {}.",
+                    path.filename().string(), cause.what()));
+  }
+}
 
 }  // namespace tourney::detail::analysis

@@ -33,6 +33,13 @@ concept searches = requires(Arm strategy, run& current) {
   strategy.search(current);
 };
 
+/// What the command line changes in an arm's use of past results.
+struct arm_changes {
+  bool no_corpus = false;
+  bool placebo = false;
+  std::size_t neighbours = 0;  ///< 0 keeps the arm's own number.
+};
+
 /// An arm without its type, so that a campaign is compiled once.
 struct any_arm {
   std::string name;
@@ -41,6 +48,9 @@ struct any_arm {
   /// Sets the arm up, and gives a search that threads may call at once: each works on a copy.
   std::function<std::function<void(run&)>(arm_setup&)> bind;
   bool shipped = false;
+  arm_changes changes{};
+  std::string
+      origin{};  ///< As in "auto+no_corpus", if it was changed, or renamed on its own seeds.
 };
 
 template <class Arm>

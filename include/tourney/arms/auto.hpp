@@ -18,7 +18,8 @@ TOURNEY_ENTRY void describe_auto(arm_setup& setup, auto_options const& options);
 TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> found,
                                         auto_options const& options);
 
-TOURNEY_ENTRY void search_from_prior(run& current, prior const& given, auto_options const& options);
+TOURNEY_ENTRY void search_from_prior(run& current, prior const& given, std::size_t most,
+                                     auto_options const& options);
 
 }  // namespace detail
 
@@ -44,19 +45,23 @@ class auto_with {
   void set_up(arm_setup& setup) {
     if (takes_any && setup.has_corpus()) past_ = setup.use_corpus();
     if (takes_any) prior_ = setup.state().given_prior;
+    neighbours_ = setup.state().neighbours;
+    if (neighbours_ > 0) options_.neighbours = neighbours_;
     setup.include(retriever_);
-    detail::describe_auto(setup, Options);
+    detail::describe_auto(setup, options_);
   }
 
   void search(run& current) const {
-    if (prior_) return detail::search_from_prior(current, *prior_, Options);
+    if (prior_) return detail::search_from_prior(current, *prior_, neighbours_, options_);
     std::optional<retrieval> found;
     if constexpr (retriever<Retriever>) found = retriever_.lookup(current.workload());
-    if (past_) found = past_->lookup(current.workload(), Options.neighbours, Options.hints_each);
-    detail::search_automatically(current, std::move(found), Options);
+    if (past_) found = past_->lookup(current.workload(), options_.neighbours, options_.hints_each);
+    detail::search_automatically(current, std::move(found), options_);
   }
 
  private:
+  auto_options options_ = Options;
+  std::size_t neighbours_ = 0;  ///< As the command line asks, if it does.
   Retriever retriever_{};
   std::shared_ptr<corpus const> past_;
   std::shared_ptr<detail::prior const> prior_;

@@ -45,9 +45,9 @@ TOURNEY_ENTRY void search_automatically(run& current, std::optional<retrieval> f
   search_from(current, {current.space(), sources_of(current.space(), near)}, options);
 }
 
-TOURNEY_ENTRY void search_from_prior(run& current, prior const& given,
+TOURNEY_ENTRY void search_from_prior(run& current, prior const& given, std::size_t most,
                                      auto_options const& options) {
-  auto const offered = given.offer_for(current.workload());
+  auto const offered = given.offer_for(current.workload(), most);
   auto& notes = current.state().notes;
   notes.tier = offered->model.sources() > 0 ? 1 : 2;
   for (auto const& source : offered->sources) notes.neighbours.push_back(source.id);

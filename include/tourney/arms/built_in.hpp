@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tourney/arms/auto.hpp"
+#include "tourney/arms/hints_only.hpp"
 #include "tourney/arms/lfbo.hpp"
 #include "tourney/arms/llm.hpp"
 #include "tourney/arms/rag_seeded.hpp"

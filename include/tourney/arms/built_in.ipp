@@ -11,7 +11,8 @@ TOURNEY_ENTRY std::vector<any_arm> built_in_arms() {
           erase_arm<then<llm<claude>, lfbo<>>>(),
           erase_arm<llm<claude, nearest<3>>>(),
           erase_arm<rag_seeded_lfbo<>>(),
-          erase_arm<auto_search>()};
+          erase_arm<auto_search>(),
+          erase_arm<hints_only<>>()};
 }
 
 }  // namespace tourney::detail

@@ -29,14 +29,6 @@ inline bool needs_model(search_space const& space, llm_options const& options) {
   return std::set<point>(drawn.begin(), drawn.end()).size() > opening;
 }
 
-inline void measure_opening(run& current, llm_options const& options) {
-  current.begin_stage("initial");
-  int const left_after = current.remaining() - opening_size(options);
-  current.propose_default();
-  while (current.remaining() > left_after && !current.done()) propose_at_random(current);
-  current.drain();
-}
-
 inline std::size_t room_in_later_rounds(search_space const& space, llm_options const& options) {
   return room_for_results(space, opening_size(options) + (options.rounds - 1) * options.proposals);
 }
@@ -75,7 +67,7 @@ inline model_reply take_turn(llm_search const& arm, run& current, question const
   auto& state = current.state();
   double const asked_at = state.clock.seconds();
   auto pending = std::async(std::launch::async, [&] { return arm.desk->answer(asked); });
-  if (asked.round == 0) measure_opening(current, arm.options);
+  if (asked.round == 0) measure_opening(current, opening_size(arm.options));
   model_reply reply;
   try {
     reply = pending.get();
@@ -134,7 +126,8 @@ TOURNEY_ENTRY void llm_search::expect(workload const& subject, retrieval const& 
 
 TOURNEY_ENTRY void llm_search::search(run& current, retrieval const& found) const {
   using namespace llm_steps;
-  if (!needs_model(current.space(), options)) return measure_opening(current, options);
+  if (!needs_model(current.space(), options))
+    return measure_opening(current, opening_size(options));
   if (current.remaining() <= opening_size(options)) {
     throw error(fmt::format("{} attempts leave none for the model's configs; allow more than {}",
                             current.remaining(), opening_size(options)));

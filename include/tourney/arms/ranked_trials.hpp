@@ -32,6 +32,15 @@ inline void propose_at_random(run& current) {
   if (auto const id = current.find_untried()) current.propose(*id);
 }
 
+/// The default and random configs, `count` in all. Arms with one seed get the same ones.
+inline void measure_opening(run& current, int count) {
+  current.begin_stage("initial");
+  int const left_after = current.remaining() - count;
+  current.propose_default();
+  while (current.remaining() > left_after && !current.done()) propose_at_random(current);
+  current.drain();
+}
+
 inline std::size_t count_correct(std::span<trial const> trials) {
   return std::count_if(trials.begin(), trials.end(), [](trial one) { return one.us < HUGE_VAL; });
 }

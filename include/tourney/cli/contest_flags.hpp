@@ -45,7 +45,8 @@ inline void add_entry_flags(CLI::App& command, contest_options& options) {
   command
       .add_option("--arms", options.arms,
                   "The arms, in order; ARM:LABEL enters one again, ARM@LABEL does so on the same "
-                  "seeds, and [LABEL=]exec:COMMAND another program")
+                  "seeds, and [LABEL=]exec:COMMAND another program. ARM may end in +no_corpus, "
+                  "+neighbours=N or +placebo")
       ->delimiter(',')
       ->allow_extra_args(false);
   command.add_option("--repetitions", options.repetitions, "Runs of each arm on each workload")
@@ -77,6 +78,9 @@ inline void add_contest_flags(CLI::App& command, contest_flags& given) {
   command.add_option("--threads", options.part.threads, "Of a replay (default: all cores)")
       ->check(CLI::Range(1, 1024));
   command.add_flag("--retry-failed", options.part.retry_failed, "Repeat the runs that failed");
+  command.add_flag(
+      "--extend", options.part.extend,
+      "Add arms, workloads or repetitions to the campaign in --out; name the old ones too");
   command.add_option("--reference", given.reference, "Another study to compare with")
       ->check(CLI::ExistingPath);
   add_margin_flag(command, options.margin_percent);

@@ -7,8 +7,8 @@
 
 #include "tourney/cli/analyze.hpp"
 #include "tourney/cli/contest_flags.hpp"
+#include "tourney/study/arm_selection.hpp"
 #include "tourney/study/replay.hpp"
-#include "tourney/study/selection.hpp"
 
 namespace tourney::detail {
 
@@ -28,7 +28,7 @@ void run_and_print(study_definition const& study, contest_flags const& given,
                    MakeVenues const& make_venues) {
   auto const& options = given.contest;
   std::vector<std::string> arms;
-  for (auto const& entry : select_arms(study.arms, options.arms)) arms.push_back(entry.name);
+  for (auto const& entry : arms_of(study, options.arms)) arms.push_back(entry.name);
   if (!given.reference.empty()) require_comparable(given.reference, arms, options.out / "analysis");
   auto venues = make_venues();
   // A campaign that was begun with such a budget may still be finished.

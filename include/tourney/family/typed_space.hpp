@@ -110,9 +110,9 @@ class family_model final : public space_model {
     for (bool const of_variant : {true, false}) {
       tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
         if constexpr (!Part::is_knob) {
-          constexpr bool needs_more =
-              Part::takes::template include<shape> || Part::takes::template include<options>;
-          if (!holds || needs_more == of_variant) return;
+          constexpr bool needs_shape = Part::takes::template include<shape>;
+          constexpr bool needs_options = Part::takes::template include<options>;
+          if (!holds || (needs_shape || needs_options) == of_variant) return;
           holds = Part::admits(chosen);
           if (holds) ++met;
         }

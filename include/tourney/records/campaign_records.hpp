@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tourney/records/manifest.hpp"
+#include "tourney/records/extension.hpp"
 #include "tourney/records/receipts.hpp"
 #include "tourney/records/record_store.hpp"
 #include "tourney/support/parallel.hpp"
@@ -17,13 +17,28 @@
 namespace tourney::detail {
 
 /// Takes a folder for a campaign, for as long as the result lives. A new folder gets the manifest;
-/// one made under other controls is refused, and the message names them.
-[[nodiscard]] inline descriptor claim_folder(fs::path const& folder, manifest const& wanted) {
+/// one made under other controls is refused, and the message names them, unless they only `extend`
+/// it.
+[[nodiscard]] inline descriptor claim_folder(fs::path const& folder, manifest const& wanted,
+                                             bool extend = false) {
   auto lock = lock_folder(folder);
   if (fs::exists(folder / manifest::file_name)) {
-    require_same_controls(read_manifest(folder).controls, wanted.controls,
-                          "The campaign in " + folder.string(),
-                          "Restore them to resume it, or give another --out.");
+    manifest const stored = read_manifest(folder);
+    std::string const origin = "The campaign in " + folder.string();
+    if (extend && stored.controls != wanted.controls) {
+      // Shards divide the blocks by number, and those change.
+      if (fs::exists(folder / "shard.json"))
+        throw error(origin + " is a shard. Merge the shards, and extend the result.");
+      write_manifest(folder, extended(stored, wanted, origin));
+      return lock;
+    }
+    bool const only_grows = text_of_growth(growth(wanted, stored)).empty() &&
+                            !text_of_growth(growth(stored, wanted)).empty();
+    require_same_controls(stored.controls, wanted.controls, origin,
+                          fmt::format("Restore them to resume it, {}or give another --out.",
+                                      only_grows ? "add --extend, " : ""));
+  } else if (extend) {
+    throw error(folder.string() + " holds no campaign to extend");
   } else if (fs::exists(folder / "runs")) {
     throw error(fmt::format("{} holds runs but no {}; restore that file, or give another --out",
                             folder.string(), manifest::file_name));
@@ -119,6 +134,15 @@ class campaign_records {
     return whole_control(plan_.controls, name);
   }
 
+  [[nodiscard]] bool has_receipt(run_record const& record) {
+    auto const is_under = [&](extension const& step) {
+      return receipts_.contains(receipt_for(step.earlier_hash, record));
+    };
+    return receipts_.contains(receipt_for(plan_.config_hash, record)) ||
+           (plan_.extensions &&
+            std::any_of(plan_.extensions->begin(), plan_.extensions->end(), is_under));
+  }
+
   /// Empty if it is not. The budget is all that can tell in a folder without receipts.
   [[nodiscard]] std::string why_foreign(run_record const& record) {
     auto const& ledger = record.attempts;
@@ -132,7 +156,7 @@ class campaign_records {
           record.status == "censored" && record.readiness_seconds.value_or(allowed) < allowed;
       if (went_on || cut_short) return fmt::format("its budget was not {} seconds", *seconds);
     }
-    if (receipts_.are_kept() && !receipts_.contains(receipt_for(plan_.config_hash, record))) {
+    if (receipts_.are_kept() && !has_receipt(record)) {
       return fmt::format(
           "{} does not list it, so it was edited or copied in. Only `tourney merge` "
           "joins folders",

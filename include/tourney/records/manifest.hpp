@@ -13,7 +13,18 @@ namespace tourney::detail {
 inline constexpr file_format manifest_format{"tourney campaign"};
 inline constexpr std::size_t max_manifest_bytes = 192 * mebibyte;
 
-/// What a campaign is, fixed before its first run.
+// clang-format off
+/// How a campaign grew.
+struct extension {
+  BOOST_HANA_DEFINE_STRUCT(extension,
+    (std::string, earlier_hash),  // The runs from before have their receipts under it.
+    (std::vector<std::string>, added_arms),
+    (std::vector<std::string>, added_workloads),
+    (int, added_repetitions));
+};
+// clang-format on
+
+/// What a campaign is. It is fixed before its first run, and can then only be extended.
 struct manifest {
   static constexpr char const* file_name = "study_manifest.json";
 
@@ -25,7 +36,8 @@ struct manifest {
     (int, repetitions),
     (std::size_t, total_run_units),
     (detail::controls, controls),
-    (std::vector<workload>, workloads));
+    (std::vector<workload>, workloads),
+    (std::optional<std::vector<extension>>, extensions));
   // clang-format on
 
   [[nodiscard]] std::size_t planned_runs() const {

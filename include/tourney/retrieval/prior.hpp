@@ -40,7 +40,9 @@ class prior final : public corpus {
   TOURNEY_ENTRY void withhold_copies(workload const& subject, evaluator& replayed);
 
   /// The first call for a workload says on standard error what it gets, and what is withheld.
-  [[nodiscard]] TOURNEY_ENTRY std::shared_ptr<offer const> offer_for(workload const& subject) const;
+  /// Unless `most` is 0, it bounds the sources and the corpus's neighbours together.
+  [[nodiscard]] TOURNEY_ENTRY std::shared_ptr<offer const> offer_for(workload const& subject,
+                                                                     std::size_t most = 0) const;
 
   [[nodiscard]] TOURNEY_ENTRY retrieval lookup(workload const& subject, std::size_t count,
                                                std::size_t depth) const override;
@@ -58,7 +60,7 @@ class prior final : public corpus {
   std::set<std::pair<workload_key, std::size_t>> copies_;
   mutable std::mutex mutex_;
   mutable std::set<workload_key> announced_;
-  mutable std::map<workload_key, std::shared_ptr<offer const>> offers_;
+  mutable std::map<std::pair<workload_key, std::size_t>, std::shared_ptr<offer const>> offers_;
 };
 
 /// Reads landscapes, folders of them, campaigns, stores of tunings and corpora. Null without paths.

@@ -121,17 +121,21 @@ TOURNEY_ENTRY std::vector<transfer_source> prior::choose_sources(workload const&
   return sources;
 }
 
-TOURNEY_ENTRY std::shared_ptr<prior::offer const> prior::offer_for(workload const& subject) const {
+TOURNEY_ENTRY std::shared_ptr<prior::offer const> prior::offer_for(workload const& subject,
+                                                                   std::size_t most) const {
   constexpr std::size_t most_kept = 64;
   constexpr std::size_t corpus_neighbours = 3;
   constexpr std::size_t corpus_hints = 32;
   std::scoped_lock const alone(mutex_);
-  workload_key const key{subject.id, subject.gpu};
+  std::pair const key{workload_key{subject.id, subject.gpu}, most};
   if (auto const kept = offers_.find(key); kept != offers_.end()) return kept->second;
   auto sources = choose_sources(subject);
+  if (most > 0 && sources.size() > most)
+    sources.erase(sources.begin() + std::ptrdiff_t(most), sources.end());
   auto all = sources;
   if (also_) {
-    auto const found = also_->lookup(subject, corpus_neighbours, corpus_hints);
+    auto const found =
+        also_->lookup(subject, most > 0 ? most - sources.size() : corpus_neighbours, corpus_hints);
     for (auto& source : sources_of(subject.space, found.neighbours))
       all.push_back(std::move(source));
   }

@@ -165,6 +165,7 @@ class transfer_model {
       valid = space.draw(random, 4 * most_leaders);
       for (auto const& source : sources) {
         std::vector<past_point const*> fastest;
+        fastest.reserve(source.results.size());
         for (auto const& one : source.results) fastest.push_back(&one);
         std::stable_sort(fastest.begin(), fastest.end(),
                          [](auto* a, auto* b) { return a->us < b->us; });

@@ -24,6 +24,7 @@ struct setup_state {
   std::map<std::string, std::string> settings{};
   std::vector<std::function<void(workload const&, int repetition)>> preflight{};
   std::shared_ptr<prior const> given_prior{};  ///< If there is one, it is `past` too.
+  std::size_t neighbours = 0;  ///< Unless this is 0, every lookup in `past` gives that many.
 };
 
 }  // namespace detail

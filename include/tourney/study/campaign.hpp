@@ -34,12 +34,14 @@ struct sitting {
   std::size_t shards = 1;
   unsigned threads = 0;  ///< Of a replay; 0 is all cores.
   bool retry_failed = false;
+  bool extend = false;  ///< The folder holds a campaign with fewer arms, workloads or repetitions.
 };
 
 /// Takes a campaign's folder for as long as the result lives. A new folder gets the manifest; one
 /// made under other controls is refused, and the message names them.
 [[nodiscard]] TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan,
-                                                             fs::path const& folder);
+                                                             fs::path const& folder,
+                                                             bool extend = false);
 
 /// Does the runs that a claimed folder still lacks.
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part);

@@ -59,20 +59,34 @@ inline void run_block(campaign const& plan, std::size_t number, campaign_records
   venue const& place = plan.venues[number / plan.repetitions];
   int const repetition = static_cast<int>(number % plan.repetitions) + 1;
   std::vector<run_record> block;
+  std::vector<entrant const*> to_search;
   for (std::size_t const turn : arm_order(plan.entrants.size(), number)) {
     entrant const& player = plan.entrants[turn];
     run_key const key{place.subject.id, player.name, repetition};
     auto record = store.load_or_set_aside(key, run_phase::searched);
-    if (!record) record = store.load_or_set_aside(key, run_phase::finished);
-    if (record && !(retry_failed && record->status == "failed")) {
-      meter.skip(1);
-    } else {
-      record = drive(place, player, plan.limits, repetition, plan.first_seed);
-      record->position = static_cast<int>(block.size());
-      store.save(*record, run_phase::searched);
-      meter.advance(place.subject.id + " " + player.name + place.where.compiling());
+    bool const searched = record.has_value();
+    if (!searched) record = store.load_or_set_aside(key, run_phase::finished);
+    if (!record || (retry_failed && record->status == "failed")) {
+      to_search.push_back(&player);
+      continue;
     }
-    block.push_back(std::move(*record));
+    meter.skip(1);
+    // The finished are saved again first, so that a kill leaves the block marked as awaiting its
+    // finals.
+    block.insert(searched ? block.end() : block.begin(), std::move(*record));
+  }
+  auto const is_taken = [&](int position) {
+    return std::any_of(block.begin(), block.end(),
+                       [&](auto const& other) { return other.position == position; });
+  };
+  for (auto const* const player : to_search) {
+    int position = 0;  // That of a run which is repeated, or else after all that went before.
+    while (is_taken(position)) ++position;
+    auto& record =
+        block.emplace_back(drive(place, *player, plan.limits, repetition, plan.first_seed));
+    record.position = position;
+    store.save(record, run_phase::searched);
+    meter.advance(place.subject.id + " " + player->name + place.where.compiling());
   }
   time_winners(place, block);
   for (auto const& record : block) {
@@ -83,8 +97,9 @@ inline void run_block(campaign const& plan, std::size_t number, campaign_records
   }
 }
 
-TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path const& folder) {
-  return claim_folder(folder, manifest_of(plan));
+TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path const& folder,
+                                               bool extend) {
+  return claim_folder(folder, manifest_of(plan), extend);
 }
 
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part) {

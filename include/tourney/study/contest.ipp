@@ -2,8 +2,8 @@
 
 #include <utility>
 #include "tourney/analysis/choice_of_statistics.hpp"
+#include "tourney/study/arm_selection.hpp"
 #include "tourney/study/contest.hpp"
-#include "tourney/study/selection.hpp"
 #include "tourney/support/json.hpp"
 
 namespace tourney::detail {
@@ -29,7 +29,7 @@ inline void require_within_limits(std::vector<venue> const& venues, std::size_t 
 
 inline lineup enter_contest(study_definition const& study, std::vector<venue> const& venues,
                             contest_options const& options) {
-  auto const chosen = select_arms(study.arms, options.arms);
+  auto const chosen = arms_of(study, options.arms);
   require_within_limits(venues, chosen.size(), options);
   lineup entered = enter_arms(chosen, options.limits, options.resources);
   entered.expect(venues, options.repetitions);
@@ -49,7 +49,7 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
   plan.controls.merge(desk.controls());
   if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
   if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);
-  auto const lock = claim_campaign_folder(plan, options.out);
+  auto const lock = claim_campaign_folder(plan, options.out, options.part.extend);
   desk.record_to(live_replies);
   desk.require_ready();
   if (auto const forecast = desk.forecast(); !forecast.empty())

@@ -7,6 +7,7 @@
 #include "tourney/measure/code_digest.hpp"
 #include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/prior.hpp"
+#include "tourney/study/changed_corpus.hpp"
 #include "tourney/study/lineup.hpp"
 
 namespace tourney::detail {
@@ -17,6 +18,28 @@ inline bool uses_own_embedder(setup_state const& told, corpus_options const& opt
            return setting.first.ends_with("corpus embedder") &&
                   setting.second == options.own_embedder->name();
          });
+}
+
+/// Offers the arm what the command line lets it see.
+inline std::function<void(run&)> set_up(any_arm const& entry, lineup const& entered,
+                                        arm_setup& setup) {
+  auto const [no_corpus, placebo, neighbours] = entry.changes;
+  auto& offered = setup.state();
+  offered.models = entered.desk;
+  offered.neighbours = neighbours;
+  if (!no_corpus) offered.past = entered.past;
+  if (!no_corpus) offered.given_prior = entered.given_prior;
+  if (!entry.origin.empty()) setup.describe("origin", entry.origin);
+  if (!placebo && neighbours == 0) return entry.bind(setup);
+
+  auto const changed = std::make_shared<changed_corpus>(setup.use_corpus(), entry.changes);
+  offered.past = changed;
+  // A prior is taken whole, and not through lookups. Of a placebo, the arm gets only those.
+  if (placebo) offered.given_prior = nullptr;
+  auto search = entry.bind(setup);
+  if (!changed->was_used())
+    throw error("it uses no past results, so that setting would change nothing");
+  return search;
 }
 
 TOURNEY_ENTRY void lineup::expect(std::vector<venue> const& venues, int repetitions) const {
@@ -44,10 +67,9 @@ TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limit
       throw error(fmt::format("the arm {} needs {} attempts; raise --attempts, or leave it out",
                               entry.name, entry.attempts));
     }
-    arm_setup setup(
-        {.past = entered.past, .models = entered.desk, .given_prior = entered.given_prior});
+    arm_setup setup;
     try {
-      entered.entrants.push_back({entry.name, entry.salt, entry.bind(setup)});
+      entered.entrants.push_back({entry.name, entry.salt, set_up(entry, entered, setup)});
     } catch (error const& lack) {
       throw error(fmt::format("the arm {}: {}", entry.name, lack.what()));
     }

@@ -9,8 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "tourney/analysis/limits.hpp"
-#include "tourney/arms/exec.hpp"
 #include "tourney/study/definition.hpp"
 #include "tourney/support/suggest.hpp"
 
@@ -71,67 +69,6 @@ inline std::vector<workload> select_workloads(study_definition const& study,
       auto const same = [&](workload const& other) { return other.id == subject.id; };
       if (std::none_of(chosen.begin(), chosen.end(), same)) chosen.push_back(std::move(subject));
     }
-  }
-  return chosen;
-}
-
-inline any_arm known_arm(std::vector<any_arm> const& known, std::string const& name) {
-  std::vector<std::string> names;
-  names.reserve(known.size());
-  for (auto const& entry : known) names.push_back(entry.name);
-  auto const at = std::find(names.begin(), names.end(), name);
-  if (at == names.end()) {
-    throw error(fmt::format("there is no arm {}.{} The arms are {}.", name, suggestion(name, names),
-                            fmt::join(names, ", ")));
-  }
-  if (std::count(at, names.end(), name) > 1) {
-    throw error(fmt::format("this program has two arms named {}; give yours another name", name));
-  }
-  return known[at - names.begin()];
-}
-
-/// "ARM@LABEL" is an arm under another name, with its own seeds.
-inline any_arm known_or_renamed(std::vector<any_arm> const& known, std::string const& text) {
-  std::size_t const mark = text.find('@');
-  auto const is_it = [&](any_arm const& entry) { return entry.name == text; };
-  if (mark == std::string::npos || mark + 1 == text.size() ||
-      std::any_of(known.begin(), known.end(), is_it)) {
-    return known_arm(known, text);
-  }
-  any_arm entry = known_arm(known, text.substr(0, mark));
-  entry.name = text.substr(mark + 1);
-  return entry;
-}
-
-/// All of the `known` arms if there are no names. "exec:COMMAND" is an arm in another process.
-/// "ARM:LABEL" and "LABEL=exec:COMMAND" enter an arm under another name, which salts its seed.
-inline std::vector<any_arm> select_arms(std::vector<any_arm> const& known,
-                                        std::vector<std::string> const& names) {
-  if (names.empty()) {
-    analysis::require_few_arms(known.size());
-    return known;
-  }
-  analysis::require_few_arms(names.size());
-  std::vector<any_arm> chosen;
-  for (auto const& text : names) {
-    std::size_t const colon = text.find(':');
-    std::string const head = text.substr(0, colon);
-    std::string const tail = colon == std::string::npos ? "" : text.substr(colon + 1);
-    bool const outside = colon != std::string::npos && (head == "exec" || head.ends_with("=exec"));
-    any_arm entry = outside ? exec_arm(tail) : known_or_renamed(known, head);
-    std::string const label = !outside         ? tail
-                              : head == "exec" ? ""
-                                               : head.substr(0, head.rfind('='));
-    if (!label.empty()) {
-      entry.name = label;
-      entry.salt = hash_name(label);
-    }
-    auto const same = [&](any_arm const& other) { return other.name == entry.name; };
-    if (std::any_of(chosen.begin(), chosen.end(), same)) {
-      throw error(fmt::format("the arm {} is named twice; give one a label, as in {}", entry.name,
-                              outside ? "again=exec:" + tail : head + ":again"));
-    }
-    chosen.push_back(std::move(entry));
   }
   return chosen;
 }

@@ -2,27 +2,17 @@
 
 #include <map>
 
-#include "tourney/arms/built_in.hpp"
 #include "tourney/records/controls.hpp"
 #include "tourney/records/histories.hpp"
 #include "tourney/records/tuning_store.hpp"
 #include "tourney/retrieval/own_results.hpp"
+#include "tourney/study/arm_selection.hpp"
 #include "tourney/study/selection.hpp"
 #include "tourney/tune/tune.hpp"
 #include "tourney/tune/verdict.hpp"
 #include "tourney/tune/watched_search.hpp"
 
 namespace tourney::detail {
-
-/// One of the study's arms, or else a shipped one.
-inline any_arm arm_to_tune_with(study_definition const& study, std::string const& name) {
-  auto known = study.arms;
-  for (auto& shipped : built_in_arms()) {
-    auto const same = [&](any_arm const& entry) { return entry.name == shipped.name; };
-    if (std::none_of(known.begin(), known.end(), same)) known.push_back(std::move(shipped));
-  }
-  return select_arms(known, {name}).front();
-}
 
 /// The tunings of one GPU model and objective, and the arm that makes more.
 class tuning_shelf {
@@ -171,7 +161,7 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
   live.preload = false;
   live.attempts = options.limits.attempts;
   live.sanitize = live.sanitize || options.sanitize;
-  any_arm const strategy = arm_to_tune_with(study, options.arm);
+  any_arm const strategy = arms_of(study, {options.arm}).front();
   lineup entered = enter_arms({strategy}, options.limits, resources);
   if (!resources.models.replies.empty() && !entered.desk->controls().empty()) {
     entered.controls["replies file"] = sha256(read_file(resources.models.replies));

@@ -20,22 +20,39 @@ inline constexpr std::array<char const*, analysis::built_in_arms.size()> arm_mea
     "similar "
     "workloads.",
     "Bayesian optimisation with a Gaussian process, and no LLM. Given a corpus of past results, it "
-    "starts from those of similar workloads."};
+    "starts from those of similar workloads.",
+    "Tries the default config, some at random, and those retrieved from similar workloads, with no "
+    "LLM."};
 
-/// A label, or a user's own arm, may have taken the name.
-inline bool has_borrowed_name(findings const& found, std::string const& arm) {
-  auto const salt = found.controls.find("seed salt of " + arm);
-  return (salt != found.controls.end() && salt->second != "0") ||
-         found.controls.contains("arm code of " + arm);
+/// Of a shipped arm, given as "ARM[+SETTING]...". Empty for any other.
+inline std::string meaning_of(std::string const& origin) {
+  std::size_t const at =
+      analysis::index_of(analysis::built_in_arms, origin.substr(0, origin.find('+')));
+  if (at == arm_meanings.size()) return {};
+  std::string text = arm_meanings[at];
+  std::string const lower = lower_case(origin);
+  if (lower.find("+no_corpus") != std::string::npos) text += " Here it is given no past results.";
+  if (auto const count = lower.rfind('='); count != std::string::npos)
+    text += fmt::format(" Here the number of workloads that it retrieves is {}.",
+                        lower.substr(count + 1, lower.find('+', count) - count - 1));
+  if (lower.find("+placebo") != std::string::npos)
+    text += " Here it gets a placebo: random configs in place of the retrieved ones.";
+  return text;
 }
 
-/// What each of the study's shipped arms does.
+/// What each of the study's arms does.
 inline markup arm_glossary(findings const& found) {
   markup entries;
   for (auto const& arm : found.grid.arms()) {
-    std::size_t const at = analysis::index_of(analysis::built_in_arms, arm);
-    if (at == arm_meanings.size() || has_borrowed_name(found, arm)) continue;
-    entries += fill("<dt>{}</dt><dd>{}</dd>\n", arm, arm_meanings[at]);
+    auto const control = [&](char const* name, std::string const& otherwise) {
+      auto const held = found.controls.find(name + arm);
+      return held == found.controls.end() ? otherwise : held->second;
+    };
+    // A label, or a user's own arm, may have taken a shipped one's name.
+    std::string const origin =
+        control("origin of ", control("seed salt of ", "0") == "0" ? arm : "");
+    std::string const meaning = control("arm code of ", "").empty() ? meaning_of(origin) : "";
+    if (!meaning.empty()) entries += fill("<dt>{}</dt><dd>{}</dd>\n", arm, meaning);
   }
   return entries.empty() ? markup() : fill("<dl>{}</dl>\n", entries);
 }

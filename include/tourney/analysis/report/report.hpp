@@ -53,6 +53,22 @@ inline void add_effort(page& report, findings const& found) {
           report.figure("progress_seconds", progress_plot(found, analysis::effort::seconds)));
 }
 
+inline void add_waits(page& report, findings const& found) {
+  text_table table{{"arm with an LLM", "rival", "further wait that it can afford, s"}};
+  for (auto const& one : found.waits) {
+    table.push_back({one.arm, one.rival,
+                     one.wait() <= 0
+                         ? (one.rival_catches_up ? "none" : "unknown")
+                         : (one.rival_catches_up ? "" : "over ") + rounded(one.wait())});
+  }
+  report.section(
+      "How long may the model take?",
+      fill("<p>With a longer wait for its LLM, an arm finds its kernels no sooner than a rival "
+           "that needs none. These are read from the curves by time, without their "
+           "uncertainty.</p>"),
+      html_table(table));
+}
+
 inline void add_regret_map(page& report, findings const& found) {
   ratio_map map{found.grid.workloads(), found.grid.arms(), {}};
   for (auto const& workload : found.cells) {
@@ -102,6 +118,7 @@ inline void publish_report(findings const& found, fs::path const& out) {
   add_equivalence(report, found);
   add_replication(report, found);
   add_effort(report, found);
+  add_waits(report, found);
   add_equal_budgets(report, found);
   add_regret_map(report, found);
   add_families(report, found);

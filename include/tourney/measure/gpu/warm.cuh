@@ -52,7 +52,7 @@ struct warm {
     double const alone = detail::time_replays({launch, 1, stream}, 1, stream)[0];
     if (alone > long_us) return alone;
     int const count = static_cast<int>(std::clamp(graph_us / alone, 1.0, most_in_a_graph));
-    return *stats::median(detail::time_replays({launch, count, stream}, 5, stream)) / count;
+    return *detail::stats::median(detail::time_replays({launch, count, stream}, 5, stream)) / count;
   }
 };
 

@@ -1,5 +1,3 @@
-#pragma once
-
 // Stands in for CUDA's runtime, and for the CUDA side of PyTorch, with the host as the one GPU.
 // It proves what an export passes on and refuses, and nothing of a real GPU.
 
@@ -28,11 +26,9 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode*) { return
 cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 
-#pragma GCC visibility push(default)
 std::int32_t aoti_torch_device_type_cuda() { return 0; }  // That of the CPU.
 int aoti_torch_create_cuda_guard(std::int32_t, void**) { return 0; }
 int aoti_torch_get_current_cuda_stream(std::int32_t, void** stream) {
   return *stream = reinterpret_cast<void*>(0x57), 0;
 }
-#pragma GCC visibility pop
 }
