@@ -120,7 +120,7 @@ TEST_SUITE("arms") {
   TEST_CASE_TEMPLATE(
       "a search beats random draws among 10^15 points, and names only what it proposes", Arm,
       lfbo<>, auto_search) {
-    auto const excess = [](auto const& strategy) {
+    auto const excess = [](auto&& strategy) {
       auto const subject = testing::vast_space({65'535, 65'535, 4096, 64},
                                                {[](auto at) { return at[0] % 32 == 0; },
                                                 [](auto at) { return (at[2] + at[3]) % 8 == 0; }});

@@ -255,7 +255,7 @@ TEST_SUITE("retrieval") {
     fs::path const campaign = home / "monday";
     workload subject = testing::bowl(64).workload;
     subject.gpu = "NVIDIA H200";
-    write_manifest(campaign, {"", "live", {"random"}, 1, 0, {}, {subject}});
+    write_manifest(campaign, {"", "live", {"random"}, 1, 0, {}, {subject}, {}});
     CHECK_MENTIONS(error_of([&] { build(campaign); }), "no correct result");
     run_record record{};
     record.workload = subject.id;

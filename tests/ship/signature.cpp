@@ -25,7 +25,7 @@ TEST_SUITE("ship") {
     for (int trial = 0; trial < 200; ++trial) {
       extents tuned{};
       for (std::size_t at = 0; at < 3; ++at) tuned[at] = 1LL << random.below(5);
-      auto const found = signature_of(three_sizes, layout, std::array{tuned});
+      auto const found = signature_of(three_sizes, layout, {&tuned, 1});
       auto const& axes = found.axes[1];
       CHECK(axes[0].dimension == 1U);
       CHECK(axes[1].constant == 8);
@@ -43,7 +43,7 @@ TEST_SUITE("ship") {
       if (size[0] % 2 == 1) throw tourney::error("odd");
       return tensor_layout{{tensor_of(role::input, {size[0]})}};
     };
-    std::array const tuned{extents{4, 4, 4}};
+    std::vector<extents> const tuned(1, {4, 4, 4});
     CHECK(signature_of(three_sizes, even_only, tuned).axes[0][0].dimension == 0U);
     auto const fickle = [](extents const& size) {
       return tensor_layout{std::vector(size[1] > 4 ? 2 : 1, tensor_of(role::input, {1}))};

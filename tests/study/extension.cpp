@@ -10,8 +10,8 @@ struct campaigns {
   [[nodiscard]] words run(std::string const& out, std::string const& workloads,
                           std::string const& arms, std::string const& repetitions,
                           words const& more = {}) const {
-    return with(study({"run", "--workloads", workloads, "--arms", arms, "--repetitions",
-                       repetitions, "--out", folder / out}),
+    return with(testing::study({"run", "--workloads", workloads, "--arms", arms, "--repetitions",
+                                repetitions, "--out", folder / out}),
                 more);
   }
 
