@@ -389,6 +389,7 @@ TEST_SUITE("arms") {
     CHECK_FALSE(current.state().notes.input_tokens);
     CHECK(campaign.desk->forecast().empty());
     CHECK(campaign.desk->controls().at("model") == "recorded");
+    CHECK(campaign.desk->stand_in_for("anthropic/claude-opus-4-8") != "anthropic/claude-opus-4-8");
   }
 
   TEST_CASE("the manifest's controls follow the replies in use, not their file") {

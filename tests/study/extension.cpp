@@ -52,8 +52,8 @@ TEST_SUITE("study") {
     }
     auto const plan = read_manifest(folder / "grown");
     CHECK(plan.controls == read_manifest(folder / "whole").controls);
-    REQUIRE(plan.extensions.value().size() == 2);
-    CHECK(text_of_growth(plan.extensions.value()[1]) == "the workload toy-512; 1 repetition");
+    REQUIRE(plan.extensions.size() == 2);
+    CHECK(text_of_growth(plan.extensions[1]) == "the workload toy-512; 1 repetition");
   }
 
   TEST_CASE_FIXTURE(campaigns, "an extension changes nothing of what was there") {

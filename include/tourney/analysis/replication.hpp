@@ -28,7 +28,11 @@ struct replication {
     int const there = direction(theirs.*level);
     if (there == 0) return here == 0 ? "both unclear" : "new";
     if (here == 0) return "not found";
-    return here == there ? "holds" : "reversed";
+    if (here != there) return "reversed";
+    // Beyond noise, both have intervals.
+    bool const below = (ours.*level).high < (theirs.*level).low;
+    if (!below && (ours.*level).low <= (theirs.*level).high) return "holds";
+    return below == ((ours.*level).ratio < 1.0) ? "larger" : "smaller";
   }
 };
 

@@ -139,8 +139,7 @@ class campaign_records {
       return receipts_.contains(receipt_for(step.earlier_hash, record));
     };
     return receipts_.contains(receipt_for(plan_.config_hash, record)) ||
-           (plan_.extensions &&
-            std::any_of(plan_.extensions->begin(), plan_.extensions->end(), is_under));
+           std::any_of(plan_.extensions.begin(), plan_.extensions.end(), is_under);
   }
 
   /// Empty if it is not. The budget is all that can tell in a folder without receipts.

@@ -98,16 +98,16 @@ inline manifest extended(manifest const& stored, manifest wanted, std::string co
                         grows ? without_growth(stored, wanted, step) : wanted.controls, origin,
                         "--extend only adds arms, workloads and repetitions. Restore the rest, or "
                         "give another --out.");
-  wanted.extensions = stored.extensions.value_or(std::vector<extension>());
-  wanted.extensions->push_back(std::move(step));
+  wanted.extensions = stored.extensions;
+  wanted.extensions.push_back(std::move(step));
   return wanted;
 }
 
 /// For the reader of an analysis, since a study that grew after its results were seen claims less.
 inline std::vector<std::string> notes_on_growth(manifest const& plan) {
   std::vector<std::string> notes;
-  if (!plan.extensions) return notes;
-  for (auto const& step : *plan.extensions) {
+  notes.reserve(plan.extensions.size());
+  for (auto const& step : plan.extensions) {
     notes.push_back(
         fmt::format("Added after the campaign began: {}. No p allows for a choice to add that "
                     "rested on its results.",

@@ -37,7 +37,7 @@ struct manifest {
     (std::size_t, total_run_units),
     (detail::controls, controls),
     (std::vector<workload>, workloads),
-    (std::optional<std::vector<extension>>, extensions));
+    (sparse_list<extension>, extensions));
   // clang-format on
 
   [[nodiscard]] std::size_t planned_runs() const {

@@ -46,6 +46,9 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
 
   campaign plan{std::move(venues),   entered.entrants, options.limits,
                 options.repetitions, entered.controls, options.first_seed};
+  for (auto& [name, value] : plan.controls) {
+    if (name.find("provider of ") != std::string::npos) value = desk.stand_in_for(value);
+  }
   plan.controls.merge(desk.controls());
   if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
   if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);

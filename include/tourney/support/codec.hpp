@@ -47,6 +47,8 @@ T decode(json const& stored) {
 template <class T>
 inline constexpr bool is_sparse =
     std::is_same_v<T, sparse_text> || std::is_same_v<T, sparse_number>;
+template <class T>
+inline constexpr bool is_sparse<sparse_list<T>> = true;
 
 template <class T>
 inline constexpr bool may_be_absent = is_sparse<T>;
@@ -127,6 +129,9 @@ struct codec<std::vector<T>> {
     for (auto const& entry : list) values.push_back(decode<T>(entry));
   }
 };
+
+template <class T>
+struct codec<sparse_list<T>> : codec<std::vector<T>> {};
 
 template <std::integral Whole>
 requires(!std::same_as<Whole, bool>) struct codec<Whole> {

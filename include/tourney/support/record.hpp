@@ -9,6 +9,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace tourney::detail {
 
@@ -25,6 +26,10 @@ struct sparse_text : std::string {
   // NOLINTNEXTLINE(google-explicit-constructor): the two differ only in how they are stored.
   sparse_text(std::string text) : std::string(std::move(text)) {}
 };
+
+/// A list that is left out of a file while it is empty.
+template <class T>
+struct sparse_list : std::vector<T> {};
 
 /// A number that is left out of a file while it is zero.
 struct sparse_number {

@@ -125,7 +125,9 @@ inline void add_replication(page& report, findings const& found) {
       "95% intervals. Blue: this study. Grey: the reference. Filled: beyond noise.";
   report.section(
       "Beside the reference",
-      fill("<p>A contrast <b>holds</b> if both studies find it beyond noise, and is "
+      fill("<p>A contrast <b>holds</b> if both studies find it beyond noise, with intervals that "
+           "overlap. "
+           "Otherwise it is <b>smaller</b> or <b>larger</b> here, or "
            "<b>reversed</b> if they disagree on its sign. It is <b>not found</b> if only the "
            "reference has it, and <b>new</b> if only this study does.</p>"),
       report.figure("replication_latency", forest_plot("Latency", latency, legend)) +

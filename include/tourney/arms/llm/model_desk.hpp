@@ -43,6 +43,9 @@ class model_desk {
   /// For the manifest; empty if no arm asks a model.
   [[nodiscard]] TOURNEY_ENTRY std::map<std::string, std::string> controls() const;
 
+  /// Whoever answers for a declared provider: that one itself, unless a file stands in for it.
+  [[nodiscard]] TOURNEY_ENTRY std::string stand_in_for(std::string const& provider) const;
+
   /// The most that is still to be paid for, as a sentence; empty if nothing is.
   [[nodiscard]] TOURNEY_ENTRY std::string forecast() const;
 

@@ -217,6 +217,16 @@ TOURNEY_ENTRY std::map<std::string, std::string> model_desk::controls() const {
   return all;
 }
 
+TOURNEY_ENTRY std::string model_desk::stand_in_for(std::string const& provider) const {
+  for (auto const& entry : expected_) {
+    auto const* const held =
+        !live() && entry.first.provider == provider ? find(entry.first) : nullptr;
+    if (held != nullptr)
+      return held->first.provider.empty() ? held->second.model : held->first.provider;
+  }
+  return provider;
+}
+
 TOURNEY_ENTRY std::string model_desk::forecast() const {
   long long const reply = options_.max_output_tokens;
   long long requests = 0;

@@ -18,14 +18,32 @@ TEST_SUITE("analysis") {
     };
     auto const attempts = whole.file("trajectory_long.csv");
     again(attempts);
-    for (char const* const table :
-         {"progress.csv", "equal_budget.csv", "figures/progress_seconds.svg"})
-      CHECK(read_file(folder / "out" / table) == whole.file(table));
+    for (char const* const figure :
+         {"progress_attempts", "progress_seconds", "equal_budget_small"}) {
+      auto const name = fmt::format("figures/{}.svg", figure);
+      CHECK(read_file(folder / "out" / name) == whole.file(name.c_str()));
+    }
     CHECK(whole.cell("equal_budget.csv", 0, "attempts") == "8");
 
     CHECK_MENTIONS(again(attempts.substr(0, attempts.rfind('\n', attempts.size() - 2) + 1)),
                    "Curves and equal budgets are left out");
     CHECK(csv_table::read(folder / "out/progress.csv", {"arm"}).rows() == 0);
+  }
+
+  TEST_CASE("a difference holds only if its size does too") {
+    auto const study_with = [](double ratio) {
+      return testing::invented_study({{"a", 1}, {"b", ratio}}, 12, 3, 0.02);
+    };
+    testing::temporary_folder const reference;
+    for (double const side : {1.0, -1.0}) {
+      testing::store_study(study_with(std::pow(1.2, side)), reference.path());
+      for (auto const& [ratio, verdict] :
+           {std::pair{1.1, "smaller"}, {1.2, "holds"}, {1.3, "larger"}}) {
+        testing::analysed const found(study_with(std::pow(ratio, side)),
+                                      {.reference = reference.path()});
+        CHECK(found.cell("replication.csv", 0, "verdict") == verdict);
+      }
+    }
   }
 
   TEST_CASE("an LLM arm can wait for as long as its rival needs to catch up") {
