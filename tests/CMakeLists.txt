@@ -42,6 +42,8 @@ endforeach()
 
 add_test(NAME includes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/includes.sh ${folders})
 
+add_test(NAME docs COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs.py)
+
 function(add_host_program name source)
   tourney_add_study(${name} ${source})
   add_test_program(${name})

@@ -55,6 +55,22 @@ TEST_SUITE("cli") {
                    "knob-names-1");
   }
 
+  TEST_CASE_FIXTURE(own_tool, "a user's surrogate and provider choose the configs") {
+    publish(folder / "my_model", R"(#!/bin/sh
+grep -q 'Name: bowl-16' && echo '{"configs":[{"a":32,"b":32,"c":32}]}')");
+    fs::permissions(folder / "my_model", fs::perms::owner_all);
+    succeed({"env", "PATH=" + folder.path().string() + ":/usr/bin:/bin", program("own_tool"),
+             "replay", landscapes / "16.json", "--arms", "sharing_lfbo,piped_llm", "--repetitions",
+             "3", "--out", out});
+    auto const results = load_campaign(out);
+    CHECK(results.controls.at("lfbo surrogate of sharing_lfbo") == "shared values");
+    REQUIRE(results.runs.size() == 6);
+    for (auto const& record : results.runs) {
+      CHECK(record.selected_us == 10);
+      CHECK(record.notes.model == (record.arm == "piped_llm" ? "my_model" : ""));
+    }
+  }
+
   TEST_CASE_FIXTURE(own_tool, "a campaign keeps its statistics, whichever program analyses it") {
     words const replay{"replay", landscapes, "--arms", "random,lfbo", "--out", out};
     succeed(tool(replay));

@@ -90,6 +90,8 @@ function(add_gpu_test name)
   set_tests_properties(gpu.${name} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endfunction()
 add_gpu_test(faults $<TARGET_FILE:unit_tests> --test-suite=gpu)
+add_gpu_test(own_objective $<TARGET_FILE:faulty_study> tune typed-4096 --objective wall_time --again
+             --store ${CMAKE_CURRENT_BINARY_DIR}/wall_time)
 add_gpu_test(shards $<TARGET_FILE:many_variants> check)
 add_gpu_test(on_demand ${CMAKE_CURRENT_SOURCE_DIR}/gpu/on_demand.sh $<TARGET_FILE:many_on_demand> gpu)
 add_gpu_test(t1 ${t1_test} ${CMAKE_CUDA_COMPILER})

@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 cp -r "$root/tests/package/consumer" source
-cp "$root"/studies/examples/{first_study.cu,own_arm.hpp,transpose.cuh} source
+cp "$root"/studies/examples/{first_study.cu,own_arm.hpp,own_evaluator.hpp,transpose.cuh} source
 flags=()
 [[ -z $nvcc ]] || flags+=("-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80-real)
 if [[ $way == archive ]]; then

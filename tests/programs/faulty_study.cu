@@ -7,6 +7,7 @@
 #include "programs/sly_family.cuh"
 #include "programs/spin.cuh"
 #include "programs/typed_family.cuh"
+#include "studies/examples/own_objective.cuh"
 
 enum class manner {
   plain,
@@ -140,7 +141,8 @@ struct many_launches {
 };
 
 using namespace tourney;
-using faulty_study = study<workloads<on<faulty, "1000003">, on<sly, "1000">, on<typed, "4096">>,
-                           arms<random_search>, policies<gpu_with<energy, many_launches>>{}>;
+using faulty_study =
+    study<workloads<on<faulty, "1000003">, on<sly, "1000">, on<typed, "4096">>, arms<random_search>,
+          policies<gpu_with<energy, many_launches, wall_time>>{}>;
 
 int main(int argc, char** argv) { return tourney::main<faulty_study>(argc, argv); }

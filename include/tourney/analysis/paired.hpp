@@ -60,13 +60,13 @@ template <class Test = wilcoxon, class Interval = bootstrap<>, class Correction 
 struct paired {
   static_assert(paired_test<Test>,
                 "tourney: a test needs a name, and double p_value(std::span<double const>); see "
-                "docs/analysis.md");
+                "docs/policies/statistics.md");
   static_assert(interval_method<Interval>,
                 "tourney: an interval needs a name, and tourney::confidence_interval "
-                "interval(std::span<double const>); see docs/analysis.md");
+                "interval(std::span<double const>); see docs/policies/statistics.md");
   static_assert(correction_method<Correction>,
                 "tourney: a correction needs a name, and std::vector<double> "
-                "correct(std::vector<double>); see docs/analysis.md");
+                "correct(std::vector<double>); see docs/policies/statistics.md");
 };
 
 namespace detail {

@@ -23,7 +23,7 @@ concept named = std::default_initializable<Method> && requires {
 }  // namespace detail
 
 // The three parts of a study's statistics. Each has a short `name`, and may give its settings in
-// `std::string describe() const`. Threads call them at once. See docs/analysis.md.
+// `std::string describe() const`. Threads call them at once. See docs/policies/statistics.md.
 
 /// Gives the two-sided p that the log ratios, one for each workload or family, centre on zero.
 template <class Test>

@@ -16,7 +16,7 @@ struct kernel_text {
 
 /// Turns kernels into vectors, whose cosine says how alike they are; from `threshold` on they count
 /// as relatives. A corpus records `describe`, and refuses another embedder. Threads call `embed` at
-/// once. See docs/retrieval.md.
+/// once. See docs/policies/embedder.md.
 template <class Embedder>
 concept embedder = std::default_initializable<Embedder> &&
     requires(Embedder const embeds, kernel_text const& kernel) {

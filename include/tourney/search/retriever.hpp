@@ -67,7 +67,7 @@ class corpus {
 };
 
 /// Finds past results for an arm. Threads call `lookup` at once, and it must give the same answer
-/// each time. `describe` names its settings for the manifest. See docs/retrieval.md.
+/// each time. `describe` names its settings for the manifest. See docs/policies/retriever.md.
 template <class Retriever>
 concept retriever = std::semiregular<Retriever> &&
     requires(Retriever const finder, workload const& subject) {

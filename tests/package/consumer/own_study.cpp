@@ -3,6 +3,7 @@
 #include <tourney/tourney.hpp>
 
 #include "own_arm.hpp"
+#include "own_evaluator.hpp"
 
 struct blocks;
 
@@ -24,23 +25,6 @@ struct tourney::family<blocks> {
   static void reference() {}
   template <variant V>
   static void launch() {}
-};
-
-struct cost_model : tourney::evaluator {
-  static constexpr char const* name = "cost model";
-
-  tourney::measurement measure(tourney::workload const& subject, tourney::config id,
-                               double /*best_us*/) override {
-    double const block = subject.space.value(id, 0).number;
-    return {.us = block + static_cast<double>(subject.shape[0].extent) / block, .samples = 1};
-  }
-
-  std::vector<tourney::measurement> compare(tourney::workload const& subject,
-                                            std::span<tourney::config const> ids) override {
-    std::vector<tourney::measurement> results;
-    for (auto const id : ids) results.push_back(measure(subject, id, 0));
-    return results;
-  }
 };
 
 using namespace tourney;

@@ -81,7 +81,7 @@ any_provider erase_provider(Provider const& source) {
 
 }  // namespace detail
 
-/// A source of model replies. See docs/llm.md.
+/// A source of model replies. See docs/policies/provider.md.
 template <class Provider>
 concept provider = std::semiregular<Provider> &&
     (detail::built_in_provider<Provider> || detail::custom_provider<Provider>);
