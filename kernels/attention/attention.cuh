@@ -10,7 +10,7 @@ struct tourney::family<attention> : attention_kernel::problem<__half> {
       .id = "attention-{batch}x{heads}x{length}x{head_size}",
       .summary = "softmax(Q·Kᵀ/√head_size)·V for each head, not causal",
       .types = "fp16",
-      .source = attention_source,
+      .source = attention_kernel::sources,
       .oldest_sm = 90,
       .newest_sm = 90};
   static constexpr tourney::tolerance tolerance{.relative_l2 = 0.002, .worst = 0.02};

@@ -10,7 +10,7 @@ struct tourney::family<fp8_attention> : attention_kernel::problem<__nv_fp8_e4m3>
       .id = "fp8_attention-{batch}x{heads}x{length}x{head_size}",
       .summary = "softmax(Q·Kᵀ/√head_size)·V for each head, not causal, with both products in fp8",
       .types = "e4m3",
-      .source = attention_source,
+      .source = attention_kernel::sources,
       .oldest_sm = 90,
       .newest_sm = 90};
   static constexpr tourney::tolerance tolerance{.relative_l2 = 0.08, .worst = 0.5};
