@@ -1,15 +1,29 @@
 #pragma once
 
-#include <array>
 #include <tourney/family.cuh>
 
 #include "kernels/grouped_gemm/kernel.cuh"
+#include "kernels/grouped_gemm/problem.cuh"
 #include "kernels/hopper/requirements.cuh"
+
+namespace grouped_gemm_kernel {
+
+struct small_groups {
+  int groups;
+  int rows;  ///< The mean for a group.
+  int k = 256;
+  int n = 128;
+  int skew = 1;
+};
+
+}  // namespace grouped_gemm_kernel
 
 struct grouped_gemm;
 
 template <>
-struct tourney::family<grouped_gemm> {
+struct tourney::family<grouped_gemm>
+    : grouped_gemm_kernel::grouped_product<grouped_gemm_kernel::small_groups,
+                                           hopper::layout::mn_major> {
   static constexpr tourney::about about{
       .id = "grouped_gemm-g{groups}m{rows}[k{k}][n{n}][skew{skew}]",
       .summary =
@@ -20,16 +34,6 @@ struct tourney::family<grouped_gemm> {
       .source = grouped_gemm_source,
       .oldest_sm = 90,
       .newest_sm = 90};
-  // Rounding the result to bf16 costs 0.0017 in L2, and at worst 0.004.
-  static constexpr tourney::tolerance tolerance{.relative_l2 = 6e-3, .worst = 1.5e-2};
-
-  struct shape {
-    int groups;
-    int rows;  ///< The mean for a group.
-    int k = 256;
-    int n = 128;
-    int skew = 1;
-  };
 
   using variant = grouped_gemm_kernel::variant;
   using options = grouped_gemm_kernel::options;
@@ -56,53 +60,11 @@ struct tourney::family<grouped_gemm> {
              return o.stages * (v.tile_m + v.tile_n) * v.tile_k * 2 <= 204800;
            }}};
 
-  using bf16 = __nv_bfloat16;
-  struct buffers {
-    bf16 const* a;
-    bf16 const* b;
-    int const* offsets;
-    bf16* c;
-  };
-
   static std::vector<aligned> alignments(shape, variant, options o, buffers b) {
     return {{"a", b.a, 16},
             {"b", b.b, 16},
             {"offsets", b.offsets, 4},
             {"c", b.c, o.staged_store ? 16U : 4U}};
-  }
-
-  static bool is_empty(shape s) { return s.groups == 0 || s.rows == 0 || s.n == 0; }
-
-  static constexpr std::array hard_inputs{"groups of one row, then one with all the rest"};
-
-  /// Above skew 1, every third group is empty and the others grow like a power of their index.
-  static buffers declare(shape s, tensors& make) {
-    int const total = s.groups * s.rows;
-    bool const hard = make.hard_input() != 0;
-    auto const offset = [=] __device__(std::size_t group, noise /*draws*/) {
-      if (hard && group < s.groups) return static_cast<int>(group);
-      if (s.skew == 1 || group == s.groups) return static_cast<int>(group) * s.rows;
-      double const share = static_cast<double>(group - (group % 3 == 2)) / s.groups;
-      return static_cast<int>(total * pow(share, s.skew));
-    };
-    return {make.input<bf16>("a", {total, s.k}), make.input<bf16>("b", {s.groups, s.k, s.n}),
-            make.input<int>("offsets", {s.groups + 1}, offset),
-            make.output<bf16>("c", {total, s.n})};
-  }
-
-  static void reference(shape s, buffers data, expected& results) {
-    float* const c = results.of(data.c);
-    for_each_index(std::size_t(s.groups) * s.rows * s.n, [=] __device__(std::size_t at) {
-      std::size_t const row = at / s.n;
-      std::size_t group = 0;
-      while (data.offsets[group + 1] <= row) ++group;
-      double sum = 0;
-      for (int i = 0; i < s.k; ++i) {
-        sum += __bfloat162float(data.a[row * s.k + i]) *
-               __bfloat162float(data.b[(group * s.k + i) * s.n + at % s.n]);
-      }
-      c[at] = static_cast<float>(sum);
-    });
   }
 
   struct plan {

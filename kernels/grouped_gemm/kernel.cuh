@@ -52,7 +52,7 @@ struct problem {
   float groups_per_row;
   int const* offsets;
   bf16* c;
-  operands<bf16> in;
+  operands in;
 };
 
 template <class Tiling>

@@ -1,28 +1,21 @@
 #pragma once
 
-#include <algorithm>
 #include <tourney/family.cuh>
 
-#include "kernels/hopper/requirements.cuh"
-#include "kernels/hopper/residency.cuh"
-#include "kernels/hopper/tensor_map.cuh"
-#include "kernels/matmul/kernel.cuh"
-#include "kernels/matmul/product.cuh"
+#include "kernels/matmul/dense.cuh"
 
 struct matmul;
 
 template <>
-struct tourney::family<matmul> : matmul_kernel::product {
+struct tourney::family<matmul> : matmul_kernel::dense<__half, hopper::layout::mn_major> {
   static constexpr tourney::about about{
       .id = "matmul-{m}x{k}x{n}",
       .summary = "C[m,n] = A[m,k] * B[k,n], all row-major, accumulated in fp32",
       .types = "fp16",
-      .source = matmul_source,
+      .source = matmul_kernel::dense_source,
       .oldest_sm = 90,
       .newest_sm = 90};
 
-  using variant = matmul_kernel::variant;
-  using options = matmul_kernel::options;
   static constexpr tourney::space space{
       knob<&variant::tile_m, 64, 128, 256>{"rows of C in a block's tile"},
       knob<&variant::tile_n, 64, 128, 192, 256>{"columns of C in a block's tile"},
@@ -46,52 +39,4 @@ struct tourney::family<matmul> : matmul_kernel::product {
            [](variant v, options o) {
              return shared_bytes(v, o.stages) <= hopper::max_shared_bytes;
            }}};
-
-  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
-    return {{"a", b.a, 16}, {"b", b.b, 16}, {"c", b.c, 16}};
-  }
-
-  struct plan {
-    matmul_kernel::problem problem;
-    geometry size;
-  };
-
-  template <variant V>
-  static plan prepare(shape s, options o, buffers data, scratch& /*workspace*/) {
-    using tiling = matmul_kernel::tiling<V>;
-    hopper::require_sm_90a<tiling>();
-    return make_plan(s, V, o, data, matmul_kernel::multiply<tiling>, tiling::threads);
-  }
-
-  template <variant V>
-  static void launch(plan const& ready, cudaStream_t stream) {
-    launch_kernel(matmul_kernel::multiply<matmul_kernel::tiling<V>>, ready.size, stream,
-                  ready.problem);
-  }
-
- private:
-  static plan make_plan(shape s, variant v, options o, buffers data,
-                        void (*kernel)(matmul_kernel::problem), int threads) {
-    using namespace matmul_kernel;
-    require_addressable("m", s.m);
-    require_addressable("k", s.k);
-    require_addressable("n", s.n);
-    problem const work{
-        .chosen = o,
-        .m = s.m,
-        .k = s.k,
-        .n = s.n,
-        .patch_rows = ceil_div(s.m, v.tile_m * o.cluster_m),
-        .patch_cols = ceil_div(s.n, v.tile_n * o.cluster_n),
-        .steps = ceil_div(s.k, v.tile_k),
-        .a = data.a,
-        .b = data.b,
-        .a_map = tensor_map(data.a, {{s.k, panel}, {s.m, v.tile_m / o.cluster_n}}, row_bytes),
-        .b_map = tensor_map(data.b, {{s.n, panel}, {s.k, v.tile_k / o.cluster_m}}, row_bytes),
-        .c_map = tensor_map(data.c, {{s.n, panel}, {s.m, warp_rows}}, row_bytes)};
-    dim3 const cluster(o.cluster_m, o.cluster_n);
-    geometry size{cluster, dim3(threads), std::size_t(shared_bytes(v, o.stages)), cluster};
-    size.grid.z = std::min(work.patch_rows * work.patch_cols, resident_clusters(kernel, size));
-    return {work, size};
-  }
 };

@@ -2,22 +2,9 @@
 
 // `matmul` with every value that its kernel can take, for a study that compiles on demand.
 
-#include <algorithm>
 #include <tourney/family.cuh>
 
 #include "kernels/matmul/matmul.cuh"
-
-namespace matmul_kernel {
-
-/// What a consumer thread can have. Each quarter of an SM shares 512 among its warps, in eights.
-constexpr int register_limit(variant v) {
-  return v.consumers == 2 ? 232 : std::min(255, 512 / (v.consumers + 1) / 8 * 8);
-}
-
-/// A deferred tile waits as fp16, beside the next one's accumulators.
-constexpr int tile_registers(variant v) { return accumulators(v) * (v.defer_store ? 3 : 2) / 2; }
-
-}  // namespace matmul_kernel
 
 struct matmul_wide;
 
@@ -26,7 +13,7 @@ struct tourney::family<matmul_wide> : tourney::family<matmul> {
   static constexpr tourney::about about{.id = "matmul_wide-{m}x{k}x{n}",
                                         .summary = family<matmul>::about.summary,
                                         .types = "fp16",
-                                        .source = matmul_source,
+                                        .source = matmul_kernel::dense_source,
                                         .oldest_sm = 90,
                                         .newest_sm = 90};
 

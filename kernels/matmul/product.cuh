@@ -3,22 +3,59 @@
 #include <array>
 #include <cmath>
 #include <tourney/family.cuh>
+#include <type_traits>
+#include <vector>
+
+#include "kernels/hopper/descriptor.cuh"
 
 namespace matmul_kernel {
 
-/// What `matmul` and `matmul_split_k` have in common: the problem and its true result.
-struct product {
-  // Rounding the result to fp16 costs 2e-4 in L2, and at worst 5e-4.
-  static constexpr tourney::tolerance tolerance{.relative_l2 = 1e-3, .worst = 4e-3};
+/// Rounding a result costs 2e-4 in L2 and at worst 5e-4 in fp16, and eight times that in bf16.
+template <class T>
+inline constexpr tourney::tolerance rounding_of =
+    std::is_same_v<T, __half> ? tourney::tolerance{.relative_l2 = 1e-3, .worst = 4e-3}
+                              : tourney::tolerance{.relative_l2 = 6e-3, .worst = 1.5e-2};
 
-  struct shape {
-    int m, k, n;
+/// The true sum of `count` products, a multiple of 8. It adds short runs in fp32, where the
+/// products are exact, and the runs in fp64. Whole loads keep it quick on a model's shapes.
+template <class T>
+__device__ float dot(T const* row, T const* other, int count, std::size_t other_stride) {
+  struct alignas(16) eight {
+    T at[8];
   };
+  double total = 0;
+  for (int start = 0; start < count / 8; ++start) {
+    eight const x = reinterpret_cast<eight const*>(row)[start];
+    eight y;
+    if (other_stride == 1) {
+      y = reinterpret_cast<eight const*>(other)[start];
+    } else {
+      for (int i = 0; i < 8; ++i) y.at[i] = other[(8 * start + i) * other_stride];
+    }
+    float sum = 0;
+    for (int i = 0; i < 8; ++i) sum += float(x.at[i]) * float(y.at[i]);
+    total += sum;
+  }
+  return static_cast<float>(total);
+}
+
+struct product_shape {
+  int m, k, n;
+};
+
+/// What the families of one product have in common: the problem and its true result.
+template <class T, hopper::layout LayoutB>
+struct product {
+  using element = T;
+  static constexpr bool b_by_rows = LayoutB == hopper::layout::k_major;
+  static constexpr tourney::tolerance tolerance = rounding_of<T>;
+
+  using shape = product_shape;
 
   struct buffers {
-    __half const* a;
-    __half const* b;
-    __half* c;
+    T const* a;
+    T const* b;
+    T* c;
   };
 
   static bool is_empty(shape s) { return s.m == 0 || s.n == 0; }
@@ -35,26 +72,16 @@ struct product {
     auto const left = [=] __device__(std::size_t i, noise draws) {
       return hard && i / s.k % 7 == 6 ? 0 : right(i, draws);
     };
-    return {make.input<__half>("a", {s.m, s.k}, left), make.input<__half>("b", {s.k, s.n}, right),
-            make.output<__half>("c", {s.m, s.n})};
+    return {make.input<T>("a", {s.m, s.k}, left),
+            make.input<T>("b", b_by_rows ? std::vector{s.n, s.k} : std::vector{s.k, s.n}, right),
+            make.output<T>("c", {s.m, s.n})};
   }
 
-  /// Sums short runs in fp32, where products of fp16 are exact, and the runs in fp64.
   static void reference(shape s, buffers data, tourney::expected& results) {
-    constexpr int run = 32;
     float* const c = results.of(data.c);
     tourney::for_each_index(std::size_t(s.m) * s.n, [=] __device__(std::size_t at) {
-      __half const* const row = data.a + at / s.n * s.k;
-      __half const* const column = data.b + at % s.n;
-      double total = 0;
-      for (long long start = 0; start < s.k; start += run) {
-        float sum = 0;
-        for (int i = int(start), end = i + min(run, s.k - i); i < end; ++i) {
-          sum += __half2float(row[i]) * __half2float(column[std::size_t(i) * s.n]);
-        }
-        total += sum;
-      }
-      c[at] = static_cast<float>(total);
+      c[at] = dot(data.a + at / s.n * s.k, data.b + at % s.n * (b_by_rows ? s.k : 1), s.k,
+                  b_by_rows ? 1 : s.n);
     });
   }
 };

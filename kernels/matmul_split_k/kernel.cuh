@@ -1,7 +1,7 @@
 #pragma once
 
-// C[m][n] = A[m][k] · B[k][n] in fp16, for a small C and a long k, in one launch. Each block sums a
-// share of k for one tile. The blocks of a cluster add their sums through distributed shared
+// C[m][n] = A[m][k] · B in a 16-bit type, for a small C and a long k, in one launch. Each block
+// sums a share of k for one tile. The blocks of a cluster add their sums through distributed shared
 // memory, and the clusters of a tile add theirs through L2. The order of all additions is fixed.
 
 #include <tourney/family.cuh>
@@ -38,12 +38,13 @@ constexpr int shared_bytes(variant v, int stages) {
 }
 
 /// Sums travel as quads: four adjacent accumulators of a thread, a 2 × 2 piece of the tile.
-template <variant V>
+template <class T, layout LayoutB, variant V>
 struct tiling {
+  using element = T;
   static constexpr int m = V.tile_m, n = V.tile_n, k = V.tile_k;
   static constexpr int holders = 2 * m;  // Threads whose accumulators are rows of the tile.
   static constexpr int quads = m * n / 4;
-  using pipeline = tile_pipeline<__half, m, n, k, V.load>;
+  using pipeline = tile_pipeline<T, m, n, k, V.load, LayoutB>;
 };
 
 /// The grid is splits × tile columns × tile rows.
@@ -53,9 +54,9 @@ struct problem {
   int slice_log2;   // A slice is the run of quads that one block gathers from all clusters.
   int split_steps;  // Stages of k for each split; the first `long_splits` take one more.
   int long_splits;
-  __half* c;
+  std::uint16_t* c;
   uint4* mail;  // [tile][cluster][quad]. Zero means "not yet written".
-  operands<__half> in;
+  operands in;
 };
 
 template <class Tiling>
@@ -94,8 +95,8 @@ __device__ __forceinline__ void store_quad(problem const& p, unsigned quad, floa
   int const col = blockIdx.y * Tiling::n + quad / Tiling::holders * 8 + thread % 4 * 2;
   if (col >= p.in.n) return;
   auto* const pair = reinterpret_cast<std::uint32_t*>(p.c + std::size_t(row) * p.in.n + col);
-  if (row < p.in.m) pair[0] = pack<__half>(sum.x, sum.y);
-  if (row + 8 < p.in.m) pair[4 * p.in.n] = pack<__half>(sum.z, sum.w);
+  if (row < p.in.m) pair[0] = pack<typename Tiling::element>(sum.x, sum.y);
+  if (row + 8 < p.in.m) pair[4 * p.in.n] = pack<typename Tiling::element>(sum.z, sum.w);
 }
 
 /// Each word of mail is its own flag, so it needs no fence and no counter. +0 is sent as −0.
