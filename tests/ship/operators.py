@@ -116,10 +116,15 @@ class Operators(unittest.TestCase):
             trace = Path(folder, "bump.csv")
             self.assertEqual(trace.read_text(), "count,calls\n4,2\n6,1\n4,1\n")
             tune = ["tune", "--family", "bump", "--trace", trace, "--store", Path(folder, "store")]
-            self.assertIn("2 shapes", subprocess.check_output([os.environ["STUDY"], *tune], text=True))
+            self.assertIn(
+                "2 shapes", subprocess.check_output([os.environ["STUDY"], *tune], text=True)
+            )
 
             trace.write_text("my notes")
-            with self.assertRaisesRegex(FileExistsError, "not a trace"), host_kernels.log_shapes(folder):
+            with (
+                self.assertRaisesRegex(FileExistsError, "not a trace"),
+                host_kernels.log_shapes(folder),
+            ):
                 self.fail("the model ran")
             self.assertEqual(trace.read_text(), "my notes")
 

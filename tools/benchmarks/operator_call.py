@@ -21,7 +21,9 @@ def microseconds(operator: Callable[[torch.Tensor], object], x: torch.Tensor) ->
 
 def main() -> None:
     x = torch.randn(64, 64, device="cuda")
-    rounds = [[microseconds(one, x) for one in (my_kernels.transpose, torch.neg)] for _ in range(101)]
+    rounds = [
+        [microseconds(one, x) for one in (my_kernels.transpose, torch.neg)] for _ in range(101)
+    ]
     ours, theirs = map(statistics.median, zip(*rounds))
     print(f"{torch.cuda.get_device_name()}: {ours:.2f} us a call, and torch.neg {theirs:.2f}")
 

@@ -61,7 +61,7 @@ class python_package {
           "tourney's headers are among the system's, so they cannot be copied; install it "
           "elsewhere");
     for (auto& header : headers) header = "copied" / copy.place_of(header);
-    files_["sources/dispatch_tables.cuh"] = cpp_header(headers, scope, tables);
+    files_[std::string("sources/") + package_header] = cpp_header(headers, scope, tables);
     files_["sources/operators.cu"] = torch_source(operators, scope);
 
     json described = json::array();

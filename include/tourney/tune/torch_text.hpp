@@ -122,6 +122,8 @@ class operator_text {
   std::vector<std::string> gives_;
 };
 
+inline constexpr char const* package_header = "dispatch_tables.cuh";
+
 /// The one source of a package's library.
 inline std::string torch_source(std::vector<operator_text> const& operators,
                                 std::string const& scope) {
@@ -130,7 +132,7 @@ inline std::string torch_source(std::vector<operator_text> const& operators,
   return export_notice() + fmt::format(R"(#define TOURNEY_OPERATORS {}
 #include <tourney/ship/torch_library.cuh>
 
-#include "dispatch_tables.cuh"
+#include "{}"
 
 std::span<tourney::detail::torch_operator const> tourney::detail::torch_operators() {{
   static torch_operator const all[] = {{
@@ -138,7 +140,7 @@ std::span<tourney::detail::torch_operator const> tourney::detail::torch_operator
   return all;
 }}
 )",
-                                       operators.size(), initializers);
+                                       operators.size(), package_header, initializers);
 }
 
 }  // namespace tourney::detail

@@ -50,7 +50,10 @@ def _fake(index: int, operator: dict[str, Any]) -> Callable[..., Any]:
             for one in operator["dimensions"]
         ]
         shapes = [
-            [size[axis["dimension"]] if "dimension" in axis else axis.get("constant") for axis in one["axes"]]
+            [
+                size[axis["dimension"]] if "dimension" in axis else axis.get("constant")
+                for axis in one["axes"]
+            ]
             for one in operator["outputs"]
         ]
         # Only the family's own code knows other axes. Asking it fixes the sizes that were symbols.
@@ -103,7 +106,9 @@ def _append_trace(path: Path, operator: dict[str, Any], rows: list[list[int]]) -
         if before and before.splitlines()[0] != ",".join(header):
             raise FileExistsError(f"{path} is not a trace of {operator['name']}; move it")
         file.write("\n" if before and not before.endswith("\n") else "")
-        csv.writer(file, lineterminator="\n").writerows(rows if before or not rows else [header, *rows])
+        csv.writer(file, lineterminator="\n").writerows(
+            rows if before or not rows else [header, *rows]
+        )
 
 
 @contextlib.contextmanager
@@ -134,7 +139,11 @@ def log_shapes(folder: str | os.PathLike[str]) -> Iterator[None]:
 def register() -> dict[str, Callable[..., Any]]:
     for index, operator in enumerate(_PACKAGE["operators"]):
         name = f"{_PACKAGE['name']}::{operator['name']}"
-        torch.library.define(name, _schema(operator), tags=[torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides])
+        torch.library.define(
+            name,
+            _schema(operator),
+            tags=[torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides],
+        )
         torch.library.register_fake(name, _fake(index, operator))
     _ask("tourney_implement", _PACKAGE["name"].encode())
     return {one["name"]: _function(one) for one in _PACKAGE["operators"]}

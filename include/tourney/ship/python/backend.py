@@ -51,15 +51,23 @@ def _library() -> bytes:
         return Path(folder, "operators.so").read_bytes()
 
 
-def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
     tag = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
     about = f"{_STEM}.dist-info"
-    files = {str(path): path.read_bytes() for path in sorted(Path(_NAME).iterdir()) if path.is_file()}
+    files = {
+        str(path): path.read_bytes() for path in sorted(Path(_NAME).iterdir()) if path.is_file()
+    }
     files[f"{_NAME}/liboperators.so"] = _library()
     files[f"{about}/METADATA"] = _METADATA.encode()
-    files[f"{about}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: tourney\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    files[f"{about}/WHEEL"] = (
+        f"Wheel-Version: 1.0\nGenerator: tourney\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    )
     record = ""
-    with zipfile.ZipFile(Path(wheel_directory, f"{_STEM}-{tag}.whl"), "w", zipfile.ZIP_DEFLATED) as wheel:
+    with zipfile.ZipFile(
+        Path(wheel_directory, f"{_STEM}-{tag}.whl"), "w", zipfile.ZIP_DEFLATED
+    ) as wheel:
         for name, content in files.items():
             wheel.writestr(name, content)
             digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")
