@@ -26,12 +26,15 @@ inline constexpr float epsilon = 1e-5F;
 struct alignas(8) square_sum {
   float sum = 0;
 
-  template <std::size_t Vectors>
-  __device__ void absorb(std::array<pack<float>, Vectors> const& chunk) {
+  template <class T, std::size_t Vectors>
+  __device__ void absorb(std::array<pack<T>, Vectors> const& chunk) {
 #pragma unroll
-    for (pack<float> const& packed : chunk) {
+    for (pack<T> const& packed : chunk) {
       auto const x = packed.widen();
-      sum += x[0] * x[0] + x[1] * x[1] + x[2] * x[2] + x[3] * x[3];
+#pragma unroll
+      for (int i = 0; i < pack<T>::size; i += 4) {
+        sum += x[i] * x[i] + x[i + 1] * x[i + 1] + x[i + 2] * x[i + 2] + x[i + 3] * x[i + 3];
+      }
     }
   }
 
@@ -46,11 +49,10 @@ struct tiling {
 };
 
 // Without the 1, the compiler saves registers by holding some loads back until others arrive.
-template <class Tiling, row_case Case>
+template <class T, class Tiling, class Layout, row_case Case>
 __global__ void __launch_bounds__(Tiling::threads, 1)
-    normalize_rows(float const* x, float const* weight, float* y,
-                   __grid_constant__ row_layout const layout) {
-  row_share<float, square_sum, Tiling::vectors, Case> const row(layout);
+    normalize_rows(T const* x, T const* weight, T* y, __grid_constant__ Layout const layout) {
+  row_share<T, square_sum, Tiling::vectors, Case, Layout> const row(layout);
   int const last = row.last_chunk();
   row.read_ahead(x);
 
@@ -68,10 +70,10 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
     if (chunk < last && Tiling::early_weights) weights = row.load_columns(weight, chunk);
 #pragma unroll
     for (int v = 0; v < Tiling::vectors; ++v) {
-      auto const values = held[v].widen();
-      auto const gains =
-          (Tiling::early_weights ? weights[v] : row.load_columns(weight, chunk, v)).widen();
-      row.store(y, chunk, v, pack<float>::of([&](int i) { return values[i] * scale * gains[i]; }));
+      auto const values = held[v].widen_after(scale);
+      auto const gains = (Tiling::early_weights ? weights[v] : row.load_columns(weight, chunk, v))
+                             .widen_after(scale);
+      row.store(y, chunk, v, pack<T>::of([&](int i) { return values[i] * scale * gains[i]; }));
     }
   }
 }

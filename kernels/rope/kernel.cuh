@@ -3,6 +3,7 @@
 #include <tourney/family.cuh>
 
 #include "kernels/streaming/memory.cuh"
+#include "kernels/streaming/residency.cuh"
 
 TOURNEY_EMBED_SOURCE(rope_source);
 
@@ -13,9 +14,10 @@ namespace rope_kernel {
 
 using namespace streaming;
 
-struct variant {
-  int pack_bytes = 8;
-  int heads = 2;
+template <int DefaultPackBytes, int DefaultHeads>
+struct basic_variant {
+  int pack_bytes = DefaultPackBytes;
+  int heads = DefaultHeads;
   int positions = 1;
   route load_route = route::past_l1;
 
@@ -23,19 +25,25 @@ struct variant {
   constexpr int registers() const { return positions * (heads + 2) * 2 * pack_bytes / 4; }
 };
 
+using variant = basic_variant<8, 2>;
+/// Reads cos and sin less often, for models with many heads.
+using many_heads_variant = basic_variant<16, 4>;
+
 struct options {
   int threads = 256;
   eviction load_eviction = eviction::first;
   eviction store_eviction = eviction::normal;
+  int resident_threads = no_thread_limit;
 };
 
+template <class T>
 struct buffers {
-  __half const* q;
-  __half const* k;
-  __half const* cos;
-  __half const* sin;
-  __half* q_out;
-  __half* k_out;
+  T const* q;
+  T const* k;
+  T const* cos;
+  T const* sin;
+  T* q_out;
+  T* k_out;
 };
 
 struct shape {
@@ -52,16 +60,16 @@ struct tiling {
 };
 
 // Without the 1, the compiler saves registers by holding some loads back until others arrive.
-template <class Tiling>
+template <class T, class Tiling>
 __global__ void __launch_bounds__(Tiling::threads, 1)
-    rotate_heads(buffers b, shape s, l2_policy angles, l2_policy loads, l2_policy stores) {
-  using halves = pack<__half, Tiling::pack_bytes>;
+    rotate_heads(buffers<T> b, shape s, l2_policy angles, l2_policy loads, l2_policy stores) {
+  using halves = pack<T, Tiling::pack_bytes>;
   struct partners {
     halves low, high;
   };
   unsigned const half = s.head_size / 2;
   unsigned const head_elements = s.length * s.head_size;
-  auto const read = [&](__half const* from, l2_policy policy) {
+  auto const read = [&](T const* from, l2_policy policy) {
     return partners{load<Tiling::load_route, Tiling::pack_bytes>(from, policy),
                     load<Tiling::load_route, Tiling::pack_bytes>(from + half, policy)};
   };
@@ -106,7 +114,7 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
       auto const x1 = x[p][h].low.widen(), x2 = x[p][h].high.widen();
       auto const y1 = halves::of([&](int i) { return x1[i] * cos1[i] - x2[i] * sin1[i]; });
       auto const y2 = halves::of([&](int i) { return x2[i] * cos2[i] + x1[i] * sin2[i]; });
-      __half* const to = start_of_head(h, b.q_out, b.k_out) + in_head(p);
+      T* const to = start_of_head(h, b.q_out, b.k_out) + in_head(p);
       if (position(p) < s.length && first_head + h < all_heads) {
         store(to, y1, stores);
         store(to + half, y2, stores);

@@ -7,19 +7,6 @@
 
 #include "kernels/softmax/softmax.cuh"
 
-namespace softmax_kernel {
-
-struct all_values {
-  template <auto Field>
-  using vectors = tourney::knob_range<Field, 1, 32>;
-  using threads = tourney::knob_range<&row_options::threads, warp_size, 1024, warp_size>;
-  using resident_threads =
-      tourney::knob_range<&row_options::resident_threads, warp_size, no_thread_limit, warp_size>;
-  using read_ahead_kib = tourney::knob_range<&row_options::read_ahead_kib, 0, 16384, 256>;
-};
-
-}  // namespace softmax_kernel
-
 struct softmax_wide;
 
 template <>
@@ -30,17 +17,19 @@ struct tourney::family<softmax_wide> : tourney::family<softmax> {
                                         .source = softmax_source,
                                         .oldest_sm = 80};
 
-  static constexpr auto space = streaming::row_space<__half, variant, softmax_kernel::all_values>(
-      knob<&variant::wide_powers, false, true>{
-          "hold the exponentials as fp32 through the reduction, rather than as fp16"},
-      rule{"vectors <= 16 with wide_powers", [](variant v) { return v.registers() <= 128; }},
-      rule{
-          "threads, rounded up to a power of two, * vectors <= 8192, or 4096 with wide_powers",
-          [](variant v, options o) { return o.threads <= streaming::most_threads(v.registers()); }},
-      // The limit shares out 32 KiB, of which each block needs 1.4.
-      rule{"resident_threads is 2048, or at most 23 * threads rounded down to a power of two",
-           [](options o) {
-             return o.resident_threads == streaming::no_thread_limit ||
-                    o.resident_threads <= 23 * int(std::bit_floor(unsigned(o.threads)));
-           }});
+  static constexpr auto space =
+      streaming::row_space<__half, variant, streaming::all_values<options>>(
+          knob<&variant::wide_powers, false, true>{
+              "hold the exponentials as fp32 through the reduction, rather than as fp16"},
+          rule{"vectors <= 16 with wide_powers", [](variant v) { return v.registers() <= 128; }},
+          rule{"threads, rounded up to a power of two, * vectors <= 8192, or 4096 with wide_powers",
+               [](variant v, options o) {
+                 return o.threads <= streaming::most_threads(v.registers());
+               }},
+          // The limit shares out 32 KiB, of which each block needs 1.4.
+          rule{"resident_threads is 2048, or at most 23 * threads rounded down to a power of two",
+               [](options o) {
+                 return o.resident_threads == streaming::no_thread_limit ||
+                        o.resident_threads <= 23 * int(std::bit_floor(unsigned(o.threads)));
+               }});
 };

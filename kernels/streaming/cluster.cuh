@@ -9,11 +9,10 @@ namespace streaming {
 
 /// Whether every GPU that this is built for has clusters.
 inline constexpr bool has_clusters = std::min({__CUDA_ARCH_LIST__}) >= 900;
-inline constexpr int largest_cluster = 8;
 
 /// Gives each block of a cluster a value of 8 bytes from every block, once. It lives in shared
 /// memory. Asynchronous stores spare the device-wide fence that a cluster barrier would need.
-template <class Value>
+template <class Value, int MostBlocks>
 class cluster_exchange {
  public:
   /// Every thread calls this, well before `all_gather`.
@@ -71,7 +70,7 @@ class cluster_exchange {
 #endif
 
   std::uint64_t arrivals_;
-  Value values_[largest_cluster];
+  Value values_[MostBlocks];
 };
 
 }  // namespace streaming

@@ -23,11 +23,21 @@ enum class row_case {
 
 /// A team is blockDim.x threads in each of `cluster` blocks. A block holds blockDim.y teams.
 struct row_layout {
+  static constexpr int largest_cluster = 8;
+  static constexpr unsigned alignment = 16;  ///< Of a ragged row's first pack, in bytes.
+
   int rows, cols;
   int chunks;
   int cluster_log2;
   l2_policy loads, stores;
   read_ahead ahead;
+};
+
+/// For a shuffle and a few instructions more, this allows the largest clusters, and lets a team
+/// start on a sector or a line of the cache.
+struct full_row_layout : row_layout {
+  static constexpr int largest_cluster = 16;
+  unsigned alignment = row_layout::alignment;
 };
 
 /// Combines `value` over each aligned group of `lanes` lanes, a power of two.
@@ -49,20 +59,21 @@ __device__ inline float lane_max(float value, int lanes) {
 }
 
 /// One thread's part of a row. Packs lie on the tensor's 16-byte grid whatever the row's length,
-/// so a ragged row's first and last pack reach past it, though never into another 16 bytes.
-template <class T, class Summary, int Vectors, row_case Case>
+/// so a ragged row's first and last packs reach past it, though never past the tensor's own.
+template <class T, class Summary, int Vectors, row_case Case, class Layout>
 class row_share {
  public:
   using packs = std::array<pack<T>, Vectors>;
   static constexpr int width = pack<T>::size;
 
-  __device__ explicit row_share(row_layout const& layout) : layout_(layout) {
+  __device__ explicit row_share(Layout const& layout) : layout_(layout) {
     int const row = (blockIdx.x >> cluster_log2()) * blockDim.y + threadIdx.y;
     start_ = std::size_t(row) * layout.cols;
     first_ = (rank() * Vectors * blockDim.x + threadIdx.x) * width;
-    if constexpr (Case == row_case::ragged) first_ -= int(start_ % width);
+    int const lead = Case == row_case::ragged ? layout.alignment / sizeof(T) : width;
+    if constexpr (Case == row_case::ragged) first_ -= int(start_ & (lead - 1));
     // Teams past the last row touch no memory, but still meet the block's barrier.
-    end_ = row < layout.rows ? layout.cols : -width;
+    end_ = row < layout.rows ? layout.cols : -lead;
     if (blocks() > 1) exchange().open(blocks());
   }
 
@@ -125,15 +136,15 @@ class row_share {
     }
     if (blocks() > 1) {
       Summary const* const of_block = exchange().all_gather(own, rank(), blocks());
-      int const from = lane % largest_cluster;
-      own = (from < blocks() ? of_block[from] : Summary{}).across(largest_cluster);
+      int const from = lane % Layout::largest_cluster;
+      own = (from < blocks() ? of_block[from] : Summary{}).across(Layout::largest_cluster);
     }
     return own;
   }
 
  private:
-  __device__ static cluster_exchange<Summary>& exchange() {
-    __shared__ cluster_exchange<Summary> instance;
+  __device__ static cluster_exchange<Summary, Layout::largest_cluster>& exchange() {
+    __shared__ cluster_exchange<Summary, Layout::largest_cluster> instance;
     return instance;
   }
 
@@ -170,7 +181,7 @@ class row_share {
     return values;
   }
 
-  row_layout const& layout_;
+  Layout const& layout_;
   std::size_t start_;  // The row's offset in the tensor.
   int first_;          // The column of this thread's first pack.
   int end_;

@@ -19,6 +19,9 @@ struct variant {
   int pack_bytes = 16;
   int vectors = 2;
   sigmoid_by sigmoid = sigmoid_by::exp2;
+
+  /// The registers in which a thread holds its inputs.
+  constexpr int registers() const { return vectors * 2 * pack_bytes / 4; }
 };
 
 struct options {
@@ -29,10 +32,11 @@ struct options {
   int read_ahead_kib = 0;
 };
 
+template <class T>
 struct arguments {
-  __half const* a;
-  __half const* b;
-  __half* y;
+  T const* a;
+  T const* b;
+  T* y;
   std::size_t count;
   l2_policy loads, stores;
   read_ahead ahead;
@@ -50,17 +54,20 @@ __device__ float silu(float x) {
   }
 }
 
-template <variant V>
+template <variant V, class T = __half>
 struct tiling {
+  using element = T;
   static constexpr int pack_bytes = V.pack_bytes;
   static constexpr int vectors = V.vectors;
   static constexpr sigmoid_by sigmoid = V.sigmoid;
+  static constexpr int threads = most_threads(V.registers());
 };
 
 // Without the 1, the compiler saves registers by holding some loads back until others arrive.
 template <class Tiling>
-__global__ void __launch_bounds__(1024, 1) gate_tiles(__grid_constant__ arguments const args) {
-  using halves = pack<__half, Tiling::pack_bytes>;
+__global__ void __launch_bounds__(Tiling::threads, 1)
+    gate_tiles(__grid_constant__ arguments<typename Tiling::element> const args) {
+  using halves = pack<typename Tiling::element, Tiling::pack_bytes>;
   constexpr int vectors = Tiling::vectors;
   args.ahead(args.a, args.loads);
   args.ahead(args.b, args.loads);
