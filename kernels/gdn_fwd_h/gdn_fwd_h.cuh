@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <tourney/family.cuh>
 
 #include "kernels/gdn_fwd_h/kernel.cuh"
+#include "kernels/gdn_fwd_h/problem.cuh"
 #include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 
@@ -41,24 +41,22 @@ inline void plan_segments(std::uint8_t (&starts)[max_cluster + 1], int count, op
 struct gdn_fwd_h;
 
 template <>
-struct tourney::family<gdn_fwd_h> {
+struct tourney::family<gdn_fwd_h> : gdn_fwd_h_kernel::problem {
   static constexpr tourney::about about{
       .id = "gdn_fwd_h-b{batch}h{heads}s{steps}ds{state_size}",
       .summary =
           "The state h[64, state_size] of a gated delta net before each chunk of 128 steps. In a "
           "chunk, v = (u - w h) with row t scaled by exp(g_last - g_t); h = h exp(g_last) + k^T v",
       .types = "bf16",
-      .source = gdn_fwd_h_source,
+      .source = {gdn_fwd_h_source, gdn_fwd_h_state_source},
       .oldest_sm = 90,
       .newest_sm = 90};
-  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.015, .worst = 0.08};
 
   struct shape {
     int batch, heads, steps, state_size;
   };
   using variant = gdn_fwd_h_kernel::variant;
   using options = gdn_fwd_h_kernel::options;
-  using bf16 = __nv_bfloat16;
   static constexpr int chunk = gdn_fwd_h_kernel::chunk;
   static constexpr int head_size = gdn_fwd_h_kernel::side;
 
@@ -81,88 +79,15 @@ struct tourney::family<gdn_fwd_h> {
                     256LL * s.heads * std::max(s.state_size, 64) <= INT_MAX;
            }}};
 
-  struct buffers {
-    bf16 const *k, *w, *u;
-    float const* g;
-    bf16* h;
-  };
-
-  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
-    return {{"k", b.k, 16}, {"w", b.w, 16}, {"u", b.u, 16}, {"g", b.g, 4}, {"h", b.h, 16}};
+  static gdn_fwd_h_kernel::sizes sizes_of(shape s) {
+    return {s.batch, s.heads, s.heads, s.steps, head_size, s.state_size, chunk};
   }
-
-  /// How fast a head forgets. Even heads keep a third of their state across a chunk. Odd heads keep
-  /// nearly all, or a mistake in what is carried over many chunks would not show.
-  __device__ static float forgetting(std::size_t head) { return head % 2 == 0 ? 1 : 1.0F / 32; }
-
-  static constexpr std::array hard_inputs{"strong decay", "no decay"};
-
-  static buffers declare(shape s, tensors& make) {
-    float const rate = std::array{0.01F, 2.0F, 0.0F}[make.hard_input()];
-    std::vector const keys{s.batch, s.steps, s.heads, head_size};
-    auto const* k = make.input<bf16>("k", keys, [] __device__(size_t i, noise draws) {
-      float squares = 0;
-      for (int d = 0; d < head_size; ++d) {
-        float const value = draws.normal(i - i % head_size + d);
-        squares += value * value;
-      }
-      return draws.normal(i) * rsqrtf(squares);
-    });
-    auto const* w = make.input<bf16>("w", keys, [=] __device__(size_t i, noise draws) {
-      return forgetting(i / head_size % s.heads) * (float(k[i]) / 4 + draws.normal(i) / 64);
-    });
-    auto const* u = make.input<bf16>(
-        "u", {s.batch, s.steps, s.heads, s.state_size}, [=] __device__(size_t i, noise draws) {
-          return sqrtf(forgetting(i / s.state_size % s.heads)) * draws.normal(i);
-        });
-    auto const* g =
-        make.input<float>("g", {s.batch, s.steps, s.heads}, [=] __device__(size_t i, noise draws) {
-          float sum = 0;
-          for (size_t back = 0; back <= i / s.heads % s.steps % chunk; ++back) {
-            sum -= rate * draws.uniform(i - back * s.heads);
-          }
-          return forgetting(i % s.heads) * sum;
-        });
-    return {k, w, u, g,
-            make.output<bf16>(
-                "h", {s.batch, ceil_div(s.steps, chunk), s.heads, head_size, s.state_size})};
-  }
-
+  static buffers declare(shape s, tensors& make) { return declare_for(sizes_of(s), make); }
   static void reference(shape s, buffers b, expected& results) {
-    float* out = results.of(b.h);
-    size_t const chunks = ceil_div(s.steps, chunk);
-    size_t const width = s.state_size;
-    size_t const states = s.heads * head_size * width;  // Of one chunk of one sequence.
-    size_t const values = chunk * s.heads * width;
-    auto* v = results.temporary<double>(s.batch * values);
-    for_each_index(s.batch * states, [=] __device__(size_t i) {
-      out[i / states * chunks * states + i % states] = 0;
-    });
-    for (size_t c = 0; c + 1 < chunks; ++c) {
-      for_each_index(s.batch * values, [=] __device__(size_t i) {
-        size_t const column = i % width, head = i / width % s.heads, batch = i / values;
-        size_t const first = (batch * s.steps + c * chunk) * s.heads + head;
-        size_t const row = first + i % values / width / s.heads * s.heads;
-        float const* h = out + (batch * chunks + c) * states + head * head_size * width + column;
-        double value = float(b.u[row * width + column]);
-        for (int d = 0; d < head_size; ++d) {
-          value -= double(float(b.w[row * head_size + d])) * h[d * width];
-        }
-        v[i] = value * exp(double(b.g[first + (chunk - 1) * s.heads]) - b.g[row]);
-      });
-      for_each_index(s.batch * states, [=] __device__(size_t i) {
-        size_t const column = i % width, d = i / width % head_size, batch = i / states;
-        size_t const head = i % states / width / head_size;
-        size_t const first = (batch * s.steps + c * chunk) * s.heads + head;
-        float* h = out + (batch * chunks + c) * states + i % states;
-        double value = *h * exp(double(b.g[first + (chunk - 1) * s.heads]));
-        for (size_t t = 0; t < chunk; ++t) {
-          value += float(b.k[(first + t * s.heads) * head_size + d]) *
-                   v[batch * values + (t * s.heads + head) * width + column];
-        }
-        h[states] = float(value);
-      });
-    }
+    reference_for(sizes_of(s), b, results);
+  }
+  static std::vector<aligned> alignments(shape, variant, options, buffers b) {
+    return alignments_of(b);
   }
 
   struct plan {

@@ -9,14 +9,14 @@
 // states are then Q + P·h. The blocks of a cluster take consecutive segments and relay h, which
 // costs each one small product. Sequences too long for shared memory go round in several laps.
 //
-// A cluster owns 64 columns of one head's state. All matrices are held transposed, so that each
-// product's result is the next one's A operand and stays in registers.
+// A cluster owns 64 columns of one head's state, which has 64 rows. All matrices are held
+// transposed, so that each product's result is the next one's A operand and stays in registers.
 
 #include <tourney/family.cuh>
 
+#include "kernels/gdn_fwd_h/state.cuh"
 #include "kernels/hopper/bulk.cuh"
 #include "kernels/hopper/cluster.cuh"
-#include "kernels/hopper/fragments.cuh"
 #include "kernels/hopper/ring.cuh"
 #include "kernels/hopper/tma.cuh"
 #include "kernels/hopper/warps.cuh"
@@ -25,9 +25,6 @@
 TOURNEY_EMBED_SOURCE(gdn_fwd_h_source);
 
 namespace gdn_fwd_h_kernel {
-
-using namespace hopper;
-using bf16 = __nv_bfloat16;
 
 struct variant {
   int pieces = 2;
@@ -41,10 +38,6 @@ struct options {
 };
 
 inline constexpr int chunk = 128;
-inline constexpr int side = 64;  // The head size, and a cluster's columns of the state.
-inline constexpr int row_bytes = side * sizeof(bf16);
-inline constexpr int step_bytes = 16 * row_bytes;
-inline constexpr int state_bytes = side * row_bytes;
 inline constexpr int tile_bytes = chunk * row_bytes;
 inline constexpr int tile_count = 13;
 inline constexpr int max_stages = 4;
@@ -88,9 +81,6 @@ static_assert(sizeof(storage) <= max_shared_bytes);
 
 enum role { makes_q, makes_p, makes_m, loads };
 enum barrier_id { lap_barrier = 1, consumer_barrier, warpgroup_barriers };
-
-using accumulator = float[side / 2];
-using operand = std::uint32_t[side / 16][4];
 
 /// A block's place in the problem, lap by lap. Nothing depends on a sequence's last chunk, so that
 /// one, which may be partial, is in no segment.
@@ -180,39 +170,6 @@ __device__ __forceinline__ void compute_scales(storage& shared, segment const& a
     auto* scales = reinterpret_cast<bf16*>(shared.scales[i]);
     scales[t / 32 * 32 + t % 8 / 2 * 8 + t % 32 / 8 * 2 + t % 2] = __expf(last[round] - own[round]);
     if (t == 0) shared.decays[i] = __expf(last[round]);
-  }
-}
-
-/// Where this lane points to move 16 rows of a tile, transposed, to or from its warp's fragments.
-__device__ __forceinline__ char* fragment_row(char* tile, int step) {
-  int const lane = lane_index();
-  int const warp = threadIdx.x / warp_threads % 4;
-  return tile + step * step_bytes +
-         swizzled<row_bytes>(lane / 16 * 8 + lane % 8, 32 * warp + lane / 8 % 2 * 16);
-}
-
-__device__ __forceinline__ void round_state(operand& words, accumulator const& state) {
-#pragma unroll
-  for (int step = 0; step < side / 16; ++step) pack_columns<bf16>(words[step], state, step);
-}
-
-__device__ __forceinline__ void store_state(char* tile, operand const& words) {
-#pragma unroll
-  for (int step = 0; step < side / 16; ++step) {
-    store_matrices<true>(fragment_row(tile, step), words[step]);
-  }
-}
-
-__device__ __forceinline__ void load_state(accumulator& state, char* tile) {
-#pragma unroll
-  for (int step = 0; step < side / 16; ++step) {
-    std::uint32_t words[4];
-    load_matrices<true>(words, fragment_row(tile, step));
-#pragma unroll
-    for (int j = 0; j < 4; ++j) {
-      state[8 * step + 2 * j] = __uint_as_float(words[j] << 16);
-      state[8 * step + 2 * j + 1] = __uint_as_float(words[j] & 0xffff0000);
-    }
   }
 }
 
