@@ -14,6 +14,8 @@ struct small_groups {
   int k = 256;
   int n = 128;
   int skew = 1;
+
+  [[nodiscard]] constexpr long long all_rows() const { return 1LL * groups * rows; }
 };
 
 }  // namespace grouped_gemm_kernel

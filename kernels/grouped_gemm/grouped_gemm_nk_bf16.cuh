@@ -13,9 +13,11 @@ namespace grouped_gemm_kernel {
 
 struct experts {
   int groups;
-  int rows;  ///< The mean for a group.
+  int rows;  ///< Of all groups together.
   int k, n;
   int skew = 1;
+
+  [[nodiscard]] constexpr int all_rows() const { return rows; }
 };
 
 }  // namespace grouped_gemm_kernel
@@ -26,9 +28,9 @@ template <>
 struct tourney::family<grouped_gemm_nk_bf16>
     : grouped_gemm_kernel::grouped_product<grouped_gemm_kernel::experts, hopper::layout::k_major> {
   static constexpr tourney::about about{
-      .id = "grouped_gemm_nk_bf16-g{groups}m{rows}k{k}n{n}[skew{skew}]",
+      .id = "grouped_gemm_nk_bf16-{groups}x{rows}x{k}x{n}[skew{skew}]",
       .summary =
-          "C = A * B[g]^T for each group g of the rows of A[groups*rows,k], with B[groups,n,k] and "
+          "C = A * B[g]^T for each group g of the rows of A[rows,k], with B[groups,n,k] and "
           "the groups' row offsets on the device; groups are even at skew 1, and uneven or empty "
           "above it",
       .types = "bf16",
@@ -41,10 +43,12 @@ struct tourney::family<grouped_gemm_nk_bf16>
   using options = matmul_kernel::options;
   static constexpr auto space = matmul_kernel::nk_space(
       rule{"k is a multiple of 8", [](shape s) { return s.k % 8 == 0; }},
-      rule{"groups * rows and groups * n are at most 2^30",
-           [](shape s) { return 1LL * s.groups * std::max(s.rows, s.n) <= 1 << 30; }},
-      rule{"(cluster_m - 1) * tile_m < rows, so that every block of a usual cluster has rows",
-           [](shape s, variant v, options o) { return (o.cluster_m - 1) * v.tile_m < s.rows; }});
+      rule{"groups * n <= 2^30", [](shape s) { return 1LL * s.groups * s.n <= 1 << 30; }},
+      rule{"(cluster_m - 1) * tile_m * groups < rows, so that a usual cluster's blocks all have "
+           "rows",
+           [](shape s, variant v, options o) {
+             return (o.cluster_m - 1LL) * v.tile_m * s.groups < s.rows;
+           }});
 
   static std::vector<aligned> alignments(shape s, variant, options, buffers b) {
     return {{"a", b.a, 16},
@@ -62,7 +66,7 @@ struct tourney::family<grouped_gemm_nk_bf16>
   static plan prepare(shape s, options o, buffers data, scratch& /*workspace*/) {
     using namespace matmul_kernel;
     plan ready = make_plan<tiles<V>, grouped_schedule<tiles<V>>>(
-        {data.a, data.b, data.c, s.groups * s.rows, s.k, s.n, s.groups}, o);
+        {data.a, data.b, data.c, s.rows, s.k, s.n, s.groups}, o);
     ready.work.groups = s.groups;
     ready.work.offsets = data.offsets;
     // Each group can end inside a patch.

@@ -8,7 +8,8 @@
 
 namespace grouped_gemm_kernel {
 
-/// What the grouped families have in common: the inputs and the true result.
+/// What the grouped families have in common: the inputs and the true result. A `Shape` has
+/// `groups`, `k`, `n`, `skew` and `all_rows()`.
 template <class Shape, hopper::layout LayoutB>
 struct grouped_product {
   using bf16 = __nv_bfloat16;
@@ -24,17 +25,17 @@ struct grouped_product {
     bf16* c;
   };
 
-  static bool is_empty(shape s) { return s.groups == 0 || s.rows == 0 || s.n == 0; }
+  static bool is_empty(shape s) { return s.all_rows() == 0 || s.n == 0; }
 
   static constexpr std::array hard_inputs{"groups of one row, then one with all the rest"};
 
   /// Above skew 1, every third group is empty and the others grow like a power of their index.
   static buffers declare(shape s, tourney::tensors& make) {
-    int const total = s.groups * s.rows;
+    int const total = s.all_rows();
     bool const hard = make.hard_input() != 0;
     auto const offset = [=] __device__(std::size_t group, tourney::noise /*draws*/) {
-      if (hard && group < s.groups) return static_cast<int>(group);
-      if (s.skew == 1 || group == s.groups) return static_cast<int>(group) * s.rows;
+      if (hard && group < s.groups) return min(static_cast<int>(group), total);
+      if (s.skew == 1 || group == s.groups) return static_cast<int>(group * total / s.groups);
       double const share = static_cast<double>(group - (group % 3 == 2)) / s.groups;
       return static_cast<int>(total * pow(share, s.skew));
     };
@@ -46,7 +47,7 @@ struct grouped_product {
 
   static void reference(shape s, buffers data, tourney::expected& results) {
     float* const c = results.of(data.c);
-    tourney::for_each_index(std::size_t(s.groups) * s.rows * s.n, [=] __device__(std::size_t at) {
+    tourney::for_each_index(std::size_t(s.all_rows()) * s.n, [=] __device__(std::size_t at) {
       std::size_t const row = at / s.n;
       std::size_t group = 0;
       while (data.offsets[group + 1] <= row) ++group;

@@ -19,7 +19,8 @@ class grouped_schedule {
   static constexpr bool needs_whole_warp = true;
   static constexpr bool splits = false;
 
-  __device__ __forceinline__ explicit grouped_schedule(problem const& p) : p_(p), patch_(blockIdx.z) {
+  __device__ __forceinline__ explicit grouped_schedule(problem const& p)
+      : p_(p), patch_(blockIdx.z) {
     open_window(0);
     find();
   }

@@ -42,7 +42,7 @@ struct hints_only {
   }
 
  private:
-  static constexpr std::size_t hints = Options.rounds * Options.proposals;
+  static constexpr std::size_t hints = std::size_t{Options.rounds} * Options.proposals;
 
   Retriever retriever_{};
 };
