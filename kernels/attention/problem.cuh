@@ -2,7 +2,6 @@
 
 // What the fp16 and fp8 attention families share on the host: all but their spaces.
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "kernels/attention/kernel.cuh"
+#include "kernels/attention/reference.cuh"
 #include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 
@@ -20,30 +20,13 @@ struct shape {
   int batch, heads, length, head_size;
 };
 
-inline constexpr int largest_head = 64;
-
-/// Unrolled, so that the reference keeps its rows in registers.
-template <class Body>
-__device__ __forceinline__ void for_each_column(int head_size, Body body) {
-#pragma unroll
-  for (int d = 0; d < largest_head; ++d) {
-    if (d < head_size) body(d);
-  }
-}
-
 /// V is [B,H,D,S] for fp8, whose products cannot transpose it. All else is [B,H,S,D].
 template <class T>
 struct problem {
   using shape = attention_kernel::shape;
   using variant = attention_kernel::variant;
   using options = attention_kernel::options;
-
-  struct buffers {
-    T const* q;
-    T const* k;
-    T const* v;
-    T* out;
-  };
+  using buffers = operands<T>;
 
   struct plan {
     arguments args;
@@ -51,7 +34,7 @@ struct problem {
   };
 
   static constexpr bool fits(shape s) {
-    return s.head_size <= largest_head && s.head_size * sizeof(T) % 16 == 0 &&
+    return s.head_size <= tile_width && s.head_size * sizeof(T) % 16 == 0 &&
            1LL * s.batch * s.heads < 65536 && s.length <= 1 << 30 &&
            1LL * s.batch * s.heads * s.length < 1LL << 35;
   }
@@ -67,73 +50,17 @@ struct problem {
   }
 
   static std::vector<tourney::aligned> alignments(shape, variant, options, buffers b) {
-    return {{"q", b.q, 16}, {"k", b.k, 16}, {"v", b.v, 16}, {"out", b.out, 16}};
+    return b.alignments();
   }
 
-  enum inputs { flat, last_peak, first_peak, waves };
   static constexpr std::array hard_inputs{"a peak at the last key", "a peak at the first key",
                                           "sharp scores that rise and fall along the keys"};
 
-  /// In hard inputs each query starts with 8, so a key's first element adds to all its scores. A
-  /// peak takes 99.9% of the weight, or 92% in fp8, but its value is zero: the output is what the
-  /// other keys add, each of them too light to be a weight beside it.
   static buffers declare(shape s, tourney::tensors& make) {
-    using tourney::noise;
-    constexpr bool is_fp8 = sizeof(T) == 1;
-    int const kind = make.hard_input();
-    int const peak = s.length == 1 || kind == flat || kind == waves ? -1
-                     : kind == last_peak                            ? s.length - 1
-                                                                    : 0;
-    float const per_score = std::sqrt(float(s.head_size)) / 8;
-    float const height = std::log(float(s.length)) + (is_fp8 ? 3 : 7);
-    // Outputs are averages, and over more keys than this would sink into e4m3's subnormals.
-    float const spread = is_fp8 ? std::sqrt(std::max(1.0F, s.length / 8192.0F)) : 1;
-
-    auto const queries = [=] __device__(std::size_t i, noise draws) {
-      if (kind != flat && i % s.head_size == 0) return 8.0F;
-      return (kind == waves ? 3 : 1) * draws.normal(i);
-    };
-    auto const keys = [=] __device__(std::size_t i, noise draws) {
-      int const key = i / s.head_size % s.length;
-      if (kind == flat || i % s.head_size != 0) return key == peak ? 0 : draws.normal(i);
-      if (kind == waves) return 30 * per_score * cospif(5.0F * key / s.length);
-      return key == peak ? height * per_score : 0;
-    };
-    auto const values = [=] __device__(std::size_t i, noise draws) {
-      if (peak < 0) return spread * draws.normal(i);
-      return int((is_fp8 ? i : i / s.head_size) % s.length) == peak ? 0 : 1 + draws.normal(i);
-    };
-    std::vector const extents{s.batch, s.heads, s.length, s.head_size};
-    std::vector const transposed{s.batch, s.heads, s.head_size, s.length};
-    return {make.input<T>("q", extents, queries), make.input<T>("k", extents, keys),
-            make.input<T>("v", is_fp8 ? transposed : extents, values),
-            make.output<T>("out", extents)};
+    return declare_operands<T>(dimensions_of(s), make);
   }
-
-  /// The formula as it stands, by a thread for each query. Doubles have the range to spare.
   static void reference(shape s, buffers b, tourney::expected& results) {
-    float* const out = results.of(b.out);
-    std::size_t const length = s.length;
-    int const size = s.head_size;
-    tourney::for_each_index(length * s.batch * s.heads, [=] __device__(std::size_t row) {
-      std::size_t const head = row / length * length * size;
-      float query[largest_head];
-      double total[largest_head] = {};
-      double weights = 0;
-      for_each_column(size, [&](int d) { query[d] = float(b.q[row * size + d]); });
-      for (std::size_t key = 0; key < length; ++key) {
-        float score = 0;
-        for_each_column(size,
-                        [&](int d) { score += query[d] * float(b.k[head + key * size + d]); });
-        double const weight = exp(score / sqrt(double(size)));
-        weights += weight;
-        for_each_column(size, [&](int d) {
-          total[d] +=
-              weight * float(b.v[head + (sizeof(T) == 1 ? d * length + key : key * size + d)]);
-        });
-      }
-      for_each_column(size, [&](int d) { out[row * size + d] = total[d] / weights; });
-    });
+    write_reference(dimensions_of(s), b, results);
   }
 
   template <variant V>
@@ -148,6 +75,16 @@ struct problem {
   }
 
  private:
+  static dimensions dimensions_of(shape s) {
+    return {.batch = s.batch,
+            .heads = s.heads,
+            .kv_heads = s.heads,
+            .queries = s.length,
+            .keys = s.length,
+            .head_size = s.head_size,
+            .transposed_values = sizeof(T) == 1};
+  }
+
   static plan make_plan(shape s, variant v, options o, buffers b, float unit) {
     using tourney::ceil_div;
     constexpr int row_bytes = tile_width * sizeof(T);
