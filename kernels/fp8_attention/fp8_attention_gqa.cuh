@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernels/attention_persistent/prefill.cuh"
+
+namespace attention_kernel::persistent {
+
+struct fp8_variant {
+  int width = 128;
+  int warpgroups = 2;
+  int tile_keys = 192;
+  bool q_in_registers = true;
+  bool chain_items = true;
+  bool linear_exp2 = true;
+
+  constexpr operator kernel_knobs() const {  // NOLINT(google-explicit-constructor)
+    return {.width = width,
+            .warpgroups = warpgroups,
+            .tile_keys = tile_keys,
+            .q_in_registers = q_in_registers,
+            .chain_items = chain_items,
+            .linear_exp2 = linear_exp2};
+  }
+};
+
+}  // namespace attention_kernel::persistent
+
+struct fp8_attention_gqa;
+
+template <>
+struct tourney::family<fp8_attention_gqa>
+    : attention_kernel::persistent::prefill<__nv_fp8_e4m3,
+                                            attention_kernel::persistent::fp8_variant> {
+  static constexpr tourney::about about{
+      .id = "fp8_attention_gqa-{batch}x{heads}x{kv_heads}x{length}x{head_size}[causal{causal}]",
+      .summary =
+          "softmax(Q·Kᵀ/√head_size)·V for each head, causal or not, with both products in fp8; "
+          "adjacent heads share K and V",
+      .types = "e4m3",
+      .source = sources,
+      .oldest_sm = 90,
+      .newest_sm = 90};
+  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.08, .worst = 0.5};
+
+  static constexpr tourney::space space{
+      knob<&variant::width, 64, 96, 128>{"columns of a tile, to which a head is padded"},
+      knob<&variant::warpgroups, 1, 2, 3, 4>{"consumer warpgroups in a block, of 64 queries each"},
+      knob<&variant::tile_keys, 64, 128, 192, 256>{"keys in a tile"},
+      knob<&variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
+      knob<&variant::chain_items, false, true>{
+          "score a block's next queries during the last product of the previous ones"},
+      knob<&variant::linear_exp2, false, true>{"make weights by interpolating between powers of "
+                                               "two, not with the special function unit"},
+      knob<&options::key_stages, 2, 3, 4, 6>{"tiles of K in shared memory"},
+      knob<&options::value_stages, 2, 3, 4, 6>{"tiles of V in shared memory"},
+      knob<&options::cluster, 1, 2, 4>{"blocks that share K and V by multicast"},
+      knob<&options::section_mib, 4, 8, 16, 32, 64>{
+          "MiB of K and V that the GPU works on at a time"},
+      knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
+      knob<&options::evict_queries, false, true>{"let L2 drop Q and the output first"},
+      rule{"kv_heads divides heads, head_size is a multiple of 16 up to 128, and length and batch "
+           "* heads * ceil(length / 64) are at most 2^28",
+           [](shape s) { return fits(s); }},
+      rule{"width is the least that holds head_size",
+           [](shape s, variant v) { return holds_head(s, v); }},
+      rule{"tile_keys * 5/8 + width * (1/2, or 5/8 with q_in_registers) <= 200, 208, 128 or 80 "
+           "registers for 1 to 4 warpgroups",
+           [](variant v) { return fits_registers(v); }},
+      rule{"warpgroups * (width * 384 + 2048) + tile_keys * (key_stages * width + value_stages * "
+           "(width + 8)) <= 231424 bytes",
+           [](variant v, options o) { return fits_shared(v, o); }},
+      rule{"take_turns needs 2 warpgroups or more",
+           [](variant v, options o) { return v.warpgroups > 1 || !o.take_turns; }}};
+};
