@@ -41,7 +41,8 @@ struct problem {
 
   static buffers declare_for(sizes s, tourney::tensors& make) {
     using tourney::noise;
-    float const rate = std::array{0.01F, 2.0F, 0.0F}[make.hard_input()];
+    constexpr float rates[]{0.01F, 2.0F, 0.0F};
+    float const rate = rates[make.hard_input()];
     // Where many keys crowd into a small head, full steps would make the state diverge.
     float const restraint = std::min(1.0F, 2.0F * s.head_size / s.chunk);
     auto const* k = make.input<bf16>("k", {s.batch, s.steps, s.key_heads, s.head_size},

@@ -44,7 +44,8 @@ struct problem {
     int const chunks = tourney::ceil_div(s.steps, s.chunk);
     std::vector const gates{s.batch, s.heads, chunks, s.chunk};
     std::vector const values{s.batch, s.steps, s.heads, s.head_size};
-    float const rate = std::array<float, 3>{0.02F, 4.0F, 0.0F}[make.hard_input()];
+    constexpr float rates[]{0.02F, 4.0F, 0.0F};
+    float const rate = rates[make.hard_input()];
     auto const running_sum = [=] __device__(size_t i, tourney::noise draws) {
       float sum = 0;
       for (size_t back = 0; back <= i % s.chunk; ++back) sum -= rate * draws.uniform(i - back);

@@ -16,7 +16,8 @@ struct tourney::family<softmax_bf16> : softmax_kernel::problem<__nv_bfloat16> {
   static constexpr auto space = streaming::full_row_space<__nv_bfloat16, variant>(
       knob<&variant::wide_powers, false, true>{
           "hold the exponentials as fp32 through the reduction, rather than as bf16"},
-      rule{"vectors <= 16 with wide_powers", [](variant v) { return v.registers() <= 128; }},
+      rule{"vectors <= 30, or 16 with wide_powers",
+           [](variant v) { return v.vectors <= (v.wide_powers ? 16 : 30); }},
       rule{"threads, rounded up to a power of two, * vectors <= 8192, or 4096 with wide_powers",
            [](variant v, options o) {
              return o.threads <= streaming::most_threads(v.registers());

@@ -32,10 +32,10 @@ struct row_options {
 struct full_row_options {
   using layout = full_row_layout;
 
-  int alignment = 16;
+  int alignment = 128;
   int threads = 384;
   int resident_threads = no_thread_limit;
-  bool cluster = true;
+  bool cluster = has_clusters;
   eviction load_eviction = eviction::normal;
   eviction store_eviction = eviction::normal;
   int read_ahead_kib = 1024;
