@@ -33,12 +33,12 @@ struct tourney::family<attention_bf16>
       .source = sources,
       .oldest_sm = 90,
       .newest_sm = 90};
-  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.01, .worst = 0.1};
+  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.008, .worst = 0.05};
 
   static constexpr tourney::space space{
       knob<&variant::width, 64, 96, 128>{"columns of a tile, to which a head is padded"},
       knob<&variant::warpgroups, 1, 2, 3, 4>{"consumer warpgroups in a block, of 64 queries each"},
-      knob<&variant::tile_keys, 64, 128, 192, 256>{"keys in a tile"},
+      knob<&variant::tile_keys, 64, 128, 192>{"keys in a tile"},
       knob<&variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
       knob<&variant::chain_items, false, true>{
           "score a block's next queries during the last product of the previous ones"},
@@ -56,7 +56,7 @@ struct tourney::family<attention_bf16>
            [](shape s) { return fits(s); }},
       rule{"width is the least that holds head_size",
            [](shape s, variant v) { return holds_head(s, v); }},
-      rule{"tile_keys * 3/4 + width * (1/2, or 3/4 with q_in_registers) <= 204, 212, 132 or 84 "
+      rule{"tile_keys * 3/4 + width * (1/2, or 3/4 with q_in_registers) <= 200, 208, 128 or 80 "
            "registers for 1 to 4 warpgroups",
            [](variant v) { return fits_registers(v); }},
       rule{"width * (warpgroups * 256 + tile_keys * 8) <= 231424 bytes",

@@ -61,8 +61,10 @@ operands<T> declare_operands(dimensions s, tourney::tensors& make) {
     return key % period == peak ? height * per_score : 0;
   };
   auto const values = [=] __device__(std::size_t i, noise draws) {
-    if (peak < 0) return spread * draws.normal(i);
     int const key = (s.transposed_values ? i : i / s.head_size) % s.keys;
+    // Later causal rows average more values. Unless those grow, the first rows would hide them.
+    if (s.causal && kind == flat) return sqrtf((key + 1) / 1024.0F) * draws.normal(i);
+    if (peak < 0) return spread * draws.normal(i);
     return key % period == peak ? 0 : 1 + draws.normal(i);
   };
   std::vector const of_queries{s.batch, s.heads, s.queries, s.head_size};

@@ -15,7 +15,7 @@ struct tourney::family<attention_decode_bf16>
       .source = sources,
       .oldest_sm = 90,
       .newest_sm = 90};
-  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.01, .worst = 0.1};
+  static constexpr tourney::tolerance tolerance{.relative_l2 = 0.008, .worst = 0.05};
 
   static constexpr tourney::space space{
       knob<&variant::width, 64, 96, 128>{"columns of a tile, to which a head is padded"},
@@ -33,7 +33,7 @@ struct tourney::family<attention_decode_bf16>
            [](shape s) { return fits(s); }},
       rule{"width is the least that holds head_size",
            [](shape s, variant v) { return holds_head(s, v); }},
-      rule{"tile_keys * 3/4 + width * (1/2, or 3/4 with q_in_registers) <= 204 registers",
+      rule{"tile_keys * 3/4 + width * (1/2, or 3/4 with q_in_registers) <= 200 registers",
            [](variant v) { return fits_registers(v); }},
       rule{"width * (256 + 4 * stages * tile_keys) <= 231424 bytes",
            [](variant v, options o) { return fits_shared(v, o); }},

@@ -32,7 +32,7 @@ struct decode_variant {
 
 struct decode_options {
   int key_splits = 0;
-  int stages = 2;
+  int stages = 3;
   bool evict_cache = true;
   bool wide_fetch = false;
 };

@@ -144,7 +144,7 @@ class consumer {
   template <bool Chained>
   __device__ __forceinline__ void first_tile() {
     products_.take_queries(buffer());
-    scores x = {};  // Never read; but left undefined, it makes ptxas serialize the products.
+    scores x;
     score<Chained>(x);
     mask(x);
     if constexpr (Chained) {
@@ -157,7 +157,7 @@ class consumer {
   }
 
   __device__ __forceinline__ void later_tile() {
-    scores x = {};
+    scores x;
     score<true>(x);
     auto const seen = softmax_.inspect(x);
     hopper::pin(x);

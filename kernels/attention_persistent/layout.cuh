@@ -107,9 +107,12 @@ constexpr int consumer_registers(kernel_knobs v) {
   return v.warpgroups == 1 ? 232 : v.warpgroups == 2 ? 240 : v.warpgroups == 3 ? 160 : 112;
 }
 
+/// ptxas needs 32 registers beside the fragments. It also holds each product to the registers that
+/// a thread has at launch, of which a block of one consumer has 128.
 template <class T>
 constexpr bool fits_registers(kernel_knobs v) {
-  return fragment_registers<T>(v) + 28 <= consumer_registers(v);
+  return fragment_registers<T>(v) + 32 <= consumer_registers(v) &&
+         (v.warpgroups > 1 || v.tile_keys <= 192);
 }
 
 template <class T, kernel_knobs V>

@@ -41,6 +41,10 @@ class products {
   __device__ __forceinline__ void issue_scores(typename Tiling::scores& x, int stage) const {
     auto k = first_keys_;
     k.low += stage * (Tiling::key_bytes >> 4);
+    // These zeros are never read or written; but without them, ptxas serializes the products.
+#pragma unroll
+    for (float& score : x) score = 0;
+    hopper::pin(x);
     hopper::wgmma_fence();
 #pragma unroll
     for (int step = 0; step < Tiling::score_steps; ++step) {

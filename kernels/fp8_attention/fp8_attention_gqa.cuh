@@ -62,8 +62,8 @@ struct tourney::family<fp8_attention_gqa>
            [](shape s) { return fits(s); }},
       rule{"width is the least that holds head_size",
            [](shape s, variant v) { return holds_head(s, v); }},
-      rule{"tile_keys * 5/8 + width * (1/2, or 5/8 with q_in_registers) <= 200, 208, 128 or 80 "
-           "registers for 1 to 4 warpgroups",
+      rule{"tile_keys * 5/8 + width * (1/2, or 5/8 with q_in_registers) <= 196, 204, 124 or 76 "
+           "registers for 1 to 4 warpgroups, and tile_keys <= 192 for 1",
            [](variant v) { return fits_registers(v); }},
       rule{"warpgroups * (width * 384 + 2048) + tile_keys * (key_stages * width + value_stages * "
            "(width + 8)) <= 231424 bytes",
