@@ -43,7 +43,7 @@ class products {
     k.low += stage * (Tiling::key_bytes >> 4);
     // These zeros are never read or written; but without them, ptxas serializes the products.
 #pragma unroll
-    for (float& score : x) score = 0;
+    for (int at = 0; at < Tiling::keys / 2; ++at) x[at] = 0;
     hopper::pin(x);
     hopper::wgmma_fence();
 #pragma unroll
