@@ -94,6 +94,7 @@ class consumer {
     if (warpgroups > 1 && args_.chosen.take_turns) turns::give(next_in_turn_);
   }
 
+  /// A warpgroup that does not need a tile still frees its stages, and keeps its place in turn.
   __device__ __forceinline__ void skip_tile() {
     shared().keys.wait_full(keys_at_);
     take_turn();

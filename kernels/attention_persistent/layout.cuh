@@ -42,8 +42,8 @@ inline constexpr int query_buffers = 2;
 struct alignas(16) share {
   int skipped;  ///< Key tiles at the start that only other warpgroups need.
   int tiles;
-  int visible;  ///< The keys of its first tile that its first query sees.
-  int split;
+  int visible;    ///< The keys of its first tile that its first query sees.
+  int split;      ///< Which part of the keys, if the `Work` splits them.
   int head, row;  ///< Of the first query, as the tensor maps count.
   int finishes;   ///< Whether it was the last of the splits to end.
 };

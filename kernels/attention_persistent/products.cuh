@@ -41,7 +41,7 @@ class products {
   __device__ __forceinline__ void issue_scores(typename Tiling::scores& x, int stage) const {
     auto k = first_keys_;
     k.low += stage * (Tiling::key_bytes >> 4);
-    // These zeros are never read or written; but without them, ptxas serializes the products.
+    // These zeros cost no instruction, and without them ptxas serializes the products.
 #pragma unroll
     for (int at = 0; at < Tiling::keys / 2; ++at) x[at] = 0;
     hopper::pin(x);
@@ -95,8 +95,9 @@ class products {
       for (int step = 0; step < Tiling::score_steps; ++step) {
         std::uint32_t words[4];
 #pragma unroll
-        for (int i = 0; i < 4; ++i)
+        for (int i = 0; i < 4; ++i) {
           words[i] = hopper::pack<element>(mean(8 * step + 2 * i), mean(8 * step + 2 * i + 1));
+        }
         hopper::store_matrices(matrix_row(buffer, step), words);
       }
     }

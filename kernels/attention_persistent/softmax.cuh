@@ -106,8 +106,9 @@ class wide_softmax : public running_totals<Tiling> {
     do {
       scores x;
 #pragma unroll
-      for (int at = 0; at < Tiling::keys / 2; ++at)
+      for (int at = 0; at < Tiling::keys / 2; ++at) {
         x[at] = fmaf(raw[at], scale_, this->offset[row_of(at)]);
+      }
       sums = weigh<Tiling>(made, x);
       again = __any_sync(~0U, fmaxf(sums.of[0], sums.of[1]) >= 2);
       if (again) [[unlikely]] {
