@@ -13,6 +13,9 @@ set(shipped_families ${shipped_families} PARENT_SCOPE)
 tourney_add_study(head_to_head head_to_head.cu FAMILIES ${shipped_families})
 target_include_directories(head_to_head PRIVATE ${PROJECT_SOURCE_DIR})
 
+tourney_add_study(models models.cu)
+target_include_directories(models PRIVATE ${PROJECT_SOURCE_DIR})
+
 if(CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.[0-2]\\.")
   tourney_add_study(large_spaces large_spaces.cu)
   target_include_directories(large_spaces PRIVATE ${PROJECT_SOURCE_DIR})

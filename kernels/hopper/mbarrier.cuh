@@ -36,11 +36,18 @@ class mbarrier {
                  : "memory");
   }
 
-  /// Waits for the phase of this parity to complete, however long that takes. A trap after some
-  /// time would make ptxas ignore the registers that `grow_registers` adds.
+  /// Waits for the phase of this parity to complete, however long that takes. The bound is only for
+  /// developing a kernel: its trap can make ptxas ignore the registers that `grow_registers` adds.
   __device__ __forceinline__ void wait(int parity) {
+#ifdef HOPPER_BOUNDED_WAITS
+    constexpr long long patience = 4'000'000'000;  // Cycles.
+    for (long long const start = clock64(); !try_wait(parity);) {
+      if (clock64() - start > patience) __trap();
+    }
+#else
     while (!try_wait(parity)) {
     }
+#endif
   }
 
   [[nodiscard]] __device__ __forceinline__ std::uint32_t address() const {

@@ -35,7 +35,9 @@ class dense_schedule {
   static constexpr bool needs_whole_warp = false;
   static constexpr bool splits = Tiling::b_by_rows;
 
-  __device__ __forceinline__ explicit dense_schedule(problem const& p) : p_(p), job_(blockIdx.z) { find(); }
+  __device__ __forceinline__ explicit dense_schedule(problem const& p) : p_(p), job_(blockIdx.z) {
+    find();
+  }
 
   [[nodiscard]] __device__ __forceinline__ bool done() const { return job_ >= jobs(); }
   [[nodiscard]] __device__ __forceinline__ place tile() const { return tile_; }

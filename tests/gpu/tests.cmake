@@ -76,6 +76,10 @@ if(TARGET large_spaces)
                        ENVIRONMENT TOURNEY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endif()
 
+add_dependencies(all_tests models)
+add_test(NAME models.compile COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu/models.sh $<TARGET_FILE:models>)
+set_tests_properties(models.compile PROPERTIES COST 90)
+
 # Plain source files, which NVRTC compiles.
 add_host_program(scripted_t1 programs/scripted_t1.cpp)
 tourney_add_study(file_study programs/file_study.cu)
@@ -101,5 +105,6 @@ add_gpu_test(tutorial ${CMAKE_CURRENT_SOURCE_DIR}/gpu/tutorial.sh $<TARGET_FILE:
 add_gpu_test(pytorch ${CMAKE_CURRENT_SOURCE_DIR}/gpu/pytorch.sh $<TARGET_FILE:first_study>)
 add_gpu_test(families ${CMAKE_CURRENT_SOURCE_DIR}/gpu/families.sh
              $<TARGET_FILE:head_to_head_sample> 50)
+add_gpu_test(models ${CMAKE_CURRENT_SOURCE_DIR}/gpu/models.sh $<TARGET_FILE:models> 12)
 
 include(${CMAKE_CURRENT_LIST_DIR}/kernels.cmake)

@@ -1,4 +1,4 @@
-"""Inputs for the families of studies/models.cu, drawn as their own ordinary ones are."""
+"""Inputs for the families of studies/models.cu, much like their own ordinary ones."""
 
 from collections.abc import Callable
 

@@ -14,8 +14,8 @@ inline json count_json(config_count count) {
 }
 
 inline std::string count_text(config_count count) {
-  return count.exact ? fmt::format("{:.0f}", count.configs)
-                     : fmt::format("about {:.2g}", count.configs);
+  if (count.exact) return fmt::format("{:.0f}", count.configs);
+  return fmt::format("about {:g}", std::stod(fmt::format("{:.2g}", count.configs)));
 }
 
 /// Of a long row, its start and its end.

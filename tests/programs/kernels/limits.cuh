@@ -6,11 +6,18 @@
 #include <tourney/dispatch.cuh>
 
 #include "kernels/attention/attention.cuh"
+#include "kernels/attention/attention_bf16.cuh"
+#include "kernels/attention_decode/attention_decode_bf16.cuh"
 #include "kernels/fp8_attention/fp8_attention.cuh"
+#include "kernels/fp8_attention/fp8_attention_gqa.cuh"
 #include "kernels/gdn_fwd_h/gdn_fwd_h.cuh"
+#include "kernels/gdn_fwd_h/gdn_fwd_h_large.cuh"
 #include "kernels/grouped_gemm/grouped_gemm.cuh"
+#include "kernels/grouped_gemm/grouped_gemm_nk_bf16.cuh"
 #include "kernels/mamba2_chunk_scan/mamba2_chunk_scan.cuh"
+#include "kernels/mamba2_chunk_scan/mamba2_chunk_scan_large_bf16.cuh"
 #include "kernels/matmul/matmul.cuh"
+#include "kernels/matmul/matmul_nk_bf16.cuh"
 #include "kernels/matmul_split_k/matmul_split_k.cuh"
 #include "kernels/rms_norm/rms_norm.cuh"
 #include "kernels/rope/rope.cuh"
@@ -47,6 +54,11 @@ static_assert(admits_corners<swiglu, 3>);
 static_assert(admits_corners<grouped_gemm, 2> && admits_corners<matmul_split_k, 0>);
 static_assert(admits_corners<mamba2_chunk_scan, 0>);
 static_assert(admits_corners<matmul, 8>);
+static_assert(admits_corners<matmul_nk_bf16, 4> && admits_corners<grouped_gemm_nk_bf16, 4>);
+// Their defaults take none of these shapes, but their rules must not overflow on them.
+static_assert(admits_corners<attention_bf16, 0> && admits_corners<attention_decode_bf16, 0>);
+static_assert(admits_corners<fp8_attention_gqa, 0> && admits_corners<gdn_fwd_h_large, 0>);
+static_assert(admits_corners<mamba2_chunk_scan_large_bf16, 0>);
 
 inline void run() {
   expect(refusal_of([] { hopper::require_addressable("k", 1 << 30); }).empty(), "k may be 2^30");
