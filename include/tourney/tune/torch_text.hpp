@@ -6,6 +6,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tourney/ship/scalar_names.hpp"
@@ -68,6 +69,15 @@ class operator_text {
     throw error(fmt::format("{} cannot be an operator, since {}", family_.kind->name, cause));
   }
 
+  std::string parameter_name(std::string const& name) {
+    constexpr std::string_view keywords =
+        " False None True and as assert async await break class continue def del elif else except "
+        "finally for from global if import in is lambda nonlocal not or pass raise return try "
+        "while with yield ";
+    bool const is_keyword = keywords.find(' ' + name + ' ') != std::string_view::npos;
+    return new_identifier(is_keyword ? name + '_' : name, names_);
+  }
+
   void add_tensor(std::size_t at) {
     auto const& tensor = family_.tensors[at];
     if (tensor.type == scalar::none) refuse("PyTorch has no dtype for " + tensor.name);
@@ -82,26 +92,26 @@ class operator_text {
                                  : "?");
     }
     char const* const dtype = names_of(tensor.type).in_torch;
-    auto const shown = fmt::format("{}: {}[{}]", tensor.name, dtype, fmt::join(sides, ", "));
+    auto const type = fmt::format(": {}[{}]", dtype, fmt::join(sides, ", "));
     if (tensor.use == role::output) {
       outputs_.push_back({{"dtype", dtype}, {"axes", axes}});
-      gives_.push_back(shown);
+      gives_.push_back(tensor.name + type);
       return;
     }
     for (std::size_t dimension = 0; dimension < sources_.size(); ++dimension) {
       if (auto const& source = family_.sources[dimension]; source && source->tensor == at)
         sources_[dimension] = {{"place", parameters_.size()}, {"axis", source->axis}};
     }
-    parameters_.push_back({{"name", new_identifier(tensor.name, names_)},
-                           {"kind", "Tensor"},
-                           {"in_place", tensor.use == role::in_place}});
+    auto const name = parameter_name(tensor.name);
+    parameters_.push_back(
+        {{"name", name}, {"kind", "Tensor"}, {"in_place", tensor.use == role::in_place}});
     given_.push_back(cpp_string(tensor.name));
-    takes_.push_back(shown + (tensor.use == role::in_place ? " in place" : ""));
+    takes_.push_back(name + type + (tensor.use == role::in_place ? " in place" : ""));
   }
 
   void add_number(std::size_t at) {
     bool const is_flag = pattern().range(at).most == 1;
-    auto const name = new_identifier(std::string(pattern().name(at)), names_);
+    auto const name = parameter_name(std::string(pattern().name(at)));
     sources_[at] = {{"place", parameters_.size()}};
     auto& parameter =
         parameters_.emplace_back(json{{"name", name}, {"kind", is_flag ? "bool" : "int"}});

@@ -122,7 +122,8 @@ void a_launcher_lowers_no_attribute() {
   prepare<matmul_split_k>(size, {.stages = 8}, data, space);
   prepare<matmul_split_k>(size, {.stages = 2}, data, space);
   constexpr product::variant tile;
-  auto const multiply = matmul_split_k_kernel::multiply<matmul_split_k_kernel::tiling<tile>>;
+  using tiling = matmul_split_k_kernel::tiling<__half, hopper::layout::mn_major, tile>;
+  auto const multiply = matmul_split_k_kernel::multiply<tiling>;
   expect(attributes_of(multiply).maxDynamicSharedSizeBytes >= shared_bytes(tile, 8),
          "a small config leaves a large one its shared memory");
 

@@ -5,7 +5,6 @@ import csv
 import ctypes
 import fcntl
 import json
-import keyword
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -33,8 +32,7 @@ def _schema(operator: dict[str, Any]) -> str:
     parameters = []
     for place, one in enumerate(operator["parameters"]):
         kind = f"Tensor(a{place}!)" if one.get("in_place") else one["kind"]
-        name = one["name"] + "_" * keyword.iskeyword(one["name"])
-        parameters.append(f"{kind} {name}" + (f"={one['default']}" if "default" in one else ""))
+        parameters.append(f"{kind} {one['name']}" + (f"={one['default']}" if "default" in one else ""))
     results = ", ".join("Tensor" for _ in operator["outputs"])
     return f"({', '.join(parameters)}) -> ({results})"
 
