@@ -142,15 +142,14 @@ inline std::string torch_source(std::vector<operator_text> const& operators,
   return export_notice() + fmt::format(R"(#define TOURNEY_OPERATORS {}
 #include <tourney/ship/torch_library.cuh>
 
-#include "{}"
-
+{}
 std::span<tourney::detail::torch_operator const> tourney::detail::torch_operators() {{
   static torch_operator const all[] = {{
 {}  }};
   return all;
 }}
 )",
-                                       operators.size(), package_header, initializers);
+                                       operators.size(), cpp_include(package_header), initializers);
 }
 
 }  // namespace tourney::detail
