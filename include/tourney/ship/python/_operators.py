@@ -32,7 +32,9 @@ def _schema(operator: dict[str, Any]) -> str:
     parameters = []
     for place, one in enumerate(operator["parameters"]):
         kind = f"Tensor(a{place}!)" if one.get("in_place") else one["kind"]
-        parameters.append(f"{kind} {one['name']}" + (f"={one['default']}" if "default" in one else ""))
+        parameters.append(
+            f"{kind} {one['name']}" + (f"={one['default']}" if "default" in one else "")
+        )
     results = ", ".join("Tensor" for _ in operator["outputs"])
     return f"({', '.join(parameters)}) -> ({results})"
 
