@@ -8,7 +8,6 @@ endif()
 set(shipped_families matmul matmul_split_k attention fp8_attention grouped_gemm swiglu softmax
                      rms_norm rope gdn_fwd_h mamba2_chunk_scan)
 list(TRANSFORM shipped_families REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/kernels/\\1/\\1.cuh")
-set(shipped_families ${shipped_families} PARENT_SCOPE)
 
 tourney_add_study(head_to_head head_to_head.cu FAMILIES ${shipped_families})
 target_include_directories(head_to_head PRIVATE ${PROJECT_SOURCE_DIR})

@@ -13,8 +13,8 @@ function(add_test_program name)
   add_dependencies(all_tests ${name})
 endfunction()
 
-# A folder of tests mirrors a folder of the library, and is a doctest suite of the same name. Each is
-# compiled as one source, since most of a test's time goes to the headers that they share.
+# A folder of tests mirrors a folder of the library, and is a doctest suite of the same name. All are
+# compiled as three sources, since most of a test's time goes to the headers that they share.
 set(folders support search family ship records compile measure retrieval arms analysis study tune t1 cli)
 add_executable(unit_tests main.cpp)
 add_test_program(unit_tests)
@@ -27,7 +27,13 @@ target_compile_definitions(unit_tests PRIVATE TOURNEY_SHARED_DIR="${TOURNEY_SHAR
 foreach(folder IN LISTS folders ITEMS gpu)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(unit_tests PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  set(group parts)
+  if(folder MATCHES "^(arms|analysis|study)$")
+    set(group studies)
+  elseif(folder MATCHES "^(compile|tune|t1|cli|gpu)$")
+    set(group programs)
+  endif()
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
 set(none_ran "test cases: +0 ")

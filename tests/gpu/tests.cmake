@@ -4,8 +4,8 @@ tourney_add_study(faulty_study programs/faulty_study.cu)
 add_test_program(faulty_study)
 add_dependencies(all_tests first_study)
 
-# head_to_head with a few variants of each family.
-tourney_add_study(head_to_head_sample ../studies/head_to_head.cu FAMILIES ${shipped_families})
+# head_to_head with a few variants of each family, which compile sooner in one source.
+tourney_add_study(head_to_head_sample ../studies/head_to_head.cu)
 add_test_program(head_to_head_sample)
 target_compile_definitions(head_to_head_sample PRIVATE TOURNEY_VARIANT_LIMIT=2)
 add_test(NAME head_to_head.list COMMAND head_to_head_sample list)

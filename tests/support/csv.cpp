@@ -14,11 +14,11 @@
 namespace {
 
 using namespace tourney::detail;
-using entries = std::vector<std::pair<std::string, std::optional<double>>>;
+using named_numbers = std::vector<std::pair<std::string, std::optional<double>>>;
 
-entries entries_of(std::string const& text) {
+named_numbers entries_of(std::string const& text) {
   csv_table const table(text, "t.csv", {"shape_id", "ms"});
-  entries found;
+  named_numbers found;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     found.emplace_back(table.text(row, *table.column("shape_id")),
                        table.number(row, *table.column("ms")));
@@ -34,7 +34,7 @@ std::string csv_refusal(std::string const& text) {
 
 TEST_SUITE("support") {
   TEST_CASE("a table reads the same however it was saved") {
-    entries const expected{{"a", 0.5}, {"b", 1234}, {"c", std::nullopt}};
+    named_numbers const expected{{"a", 0.5}, {"b", 1234}, {"c", std::nullopt}};
     for (char const* text : {
              "shape_id,ms\na,0.5\nb,1234\nc,\n",
              "\ufeffshape_id,ms\r\na,0.5\r\nb,1234\r\nc,NaN",
@@ -73,7 +73,7 @@ TEST_SUITE("support") {
 
   TEST_CASE("a table is UTF-8, and quotes or an apostrophe keep a name from being a comment") {
     CHECK(entries_of("shape_id,ms\ngröße,1\n\"#a\",2\n'#b,3\n") ==
-          entries{{"größe", 1}, {"#a", 2}, {"#b", 3}});
+          named_numbers{{"größe", 1}, {"#a", 2}, {"#b", 3}});
     for (char const* name : {"caf\xE9", "\xC0\xAF", "\xED\xA0\x80", "\xE2\x82"}) {
       CHECK_MENTIONS(csv_refusal("shape_id,ms\né,1\n" + std::string(name) + ",1\n"),
                      "line 3: it is not UTF-8");
@@ -93,12 +93,12 @@ TEST_SUITE("support") {
       cell("shape_id", row.first);
       cell("ms", row.second);
     };
-    CHECK(to_csv(entries{{"=1+1", -2}, {"@a,\"b\"", std::nan("")}}, columns) ==
+    CHECK(to_csv(named_numbers{{"=1+1", -2}, {"@a,\"b\"", std::nan("")}}, columns) ==
           "shape_id,ms\n'=1+1,-2\n\"'@a,\"\"b\"\"\",\n");
 
     tourney::random_stream random(5);
     std::string_view const letters = "a=+-@'\",;#/|\n";
-    entries written(2000);
+    named_numbers written(2000);
     for (auto& [name, value] : written) {
       name.resize(random.below(6));
       for (char& letter : name) letter = letters[random.below(letters.size())];

@@ -16,7 +16,7 @@ using testing::only;
 
 namespace {
 
-using script = std::vector<canned>;
+using canned_replies = std::vector<canned>;
 
 /// A client that notes its waits and does not sleep.
 struct caller {
@@ -38,7 +38,7 @@ struct caller {
 
 TEST_SUITE("support") {
   TEST_CASE("a request arrives whole, and its response comes back") {
-    loopback const server(script{{201, "made", {{"X-Thing", "1"}}}});
+    loopback const server(canned_replies{{201, "made", {{"X-Thing", "1"}}}});
     auto const response = post_json({server.url() + "/a%2Fb:c?v=1", "{}"}, caller().options);
     CHECK(response.body == "made");
     CHECK(response.headers.at("x-thing") == "1");
@@ -51,7 +51,7 @@ TEST_SUITE("support") {
 
   TEST_CASE("only failures that may pass are tried again, and not for ever") {
     auto const tries = [](canned const& reply) {
-      loopback const server(script{reply});
+      loopback const server(canned_replies{reply});
       CHECK(caller().post(server.url()) != "no error");
       return server.seen().size();
     };
@@ -69,12 +69,13 @@ TEST_SUITE("support") {
   }
 
   TEST_CASE("waits follow the server's hints, or back off") {
-    loopback const server(script{{429, "", {{"retry-after", "7"}}},
-                                 {429, "", {{"retry-after", "7"}, {"retry-after-ms", "250"}}},
-                                 {429, "", {{"retry-after", "90"}}},
-                                 {503, "", {{"retry-after", "Fri, 01 Jan 1999 00:00:00 GMT"}}},
-                                 {200},
-                                 {429, "", {{"retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"}}}});
+    loopback const server(
+        canned_replies{{429, "", {{"retry-after", "7"}}},
+                       {429, "", {{"retry-after", "7"}, {"retry-after-ms", "250"}}},
+                       {429, "", {{"retry-after", "90"}}},
+                       {503, "", {{"retry-after", "Fri, 01 Jan 1999 00:00:00 GMT"}}},
+                       {200},
+                       {429, "", {{"retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"}}}});
     caller client;
     client.options.retries = 4;
     CHECK(client.post(server.url()) == "no error");
@@ -89,7 +90,7 @@ TEST_SUITE("support") {
 
   TEST_CASE("each server's error body is read, and no key is repeated") {
     auto const message = [](std::string const& body, http_headers const& headers = {}) {
-      return caller().post(loopback(script{{400, body, headers}}).url());
+      return caller().post(loopback(canned_replies{{400, body, headers}}).url());
     };
     CHECK_MENTIONS(message(R"({"type":"error","error":{"type":"bad","message":"why"}})",
                            {{"request-id", "req_1"}}),
@@ -126,9 +127,10 @@ TEST_SUITE("support") {
     CHECK(masked("none", {"none"}) == "***");
     CHECK(masked("none", {"none"}, "swizzle: none") == "none");
 
-    loopback const server(script{{401, R"({"error":{"message":"bad key sk-Zq7\/Xw9+Kp3\/V)"},
-                                 {200, R"({"error":"bad key sk-Zq7\/Xw9"})"},
-                                 {400, "no key=Zq7Xw9Kp3"}});
+    loopback const server(
+        canned_replies{{401, R"({"error":{"message":"bad key sk-Zq7\/Xw9+Kp3\/V)"},
+                       {200, R"({"error":"bad key sk-Zq7\/Xw9"})"},
+                       {400, "no key=Zq7Xw9Kp3"}});
     CHECK(caller()
               .post(server.url(), key)
               .ends_with("bad key ***; check the key and what it may use"));
@@ -137,7 +139,7 @@ TEST_SUITE("support") {
   }
 
   TEST_CASE("a bad URL or key is refused before anything is sent") {
-    loopback const server(script{{}});
+    loopback const server(canned_replies{{}});
     CHECK_MENTIONS(caller().post(server.url(), "key\nX: y"), "Authorization header holds a line");
     CHECK_MENTIONS(caller().post(server.authority()), "must start with http");
     CHECK_MENTIONS(caller().post("http://a:b@" + server.authority()), "user name or password");
@@ -148,9 +150,9 @@ TEST_SUITE("support") {
   }
 
   TEST_CASE("an endless response is refused") {
-    loopback const server(script{{200, std::string(65 << 20, ' ')}});
+    loopback const server(canned_replies{{200, std::string(65 << 20, ' ')}});
     CHECK_MENTIONS(caller().post(server.url()), "failed: its answer is over 64 MiB");
-    loopback const boaster(script{{200, "{}", {{"Content-Length", "900000000000000"}}}});
+    loopback const boaster(canned_replies{{200, "{}", {{"Content-Length", "900000000000000"}}}});
     CHECK_MENTIONS(caller().post(boaster.url()), "failed");
   }
 
@@ -158,8 +160,8 @@ TEST_SUITE("support") {
     testing::temporary_folder const folder;
     auto const identity = testing::make_identity(folder / "server.pem");
     auto const stranger = testing::make_identity(folder / "stranger.pem", "IP:127.0.0.2");
-    loopback const server(script{{}}, {identity});
-    loopback const misnamed(script{{}}, {stranger});
+    loopback const server(canned_replies{{}}, {identity});
+    loopback const misnamed(canned_replies{{}}, {stranger});
     caller client;
     CHECK_MENTIONS(client.post(server.url()), "failed: its TLS certificate is not trusted");
     client.options.ca_bundle = stranger;
@@ -174,7 +176,7 @@ TEST_SUITE("support") {
     CHECK(client.post(server.url()) == "no error");
     CHECK(server.seen().at(0).body == client.body);
 
-    loopback const guarded(script{{}}, {identity, stranger});
+    loopback const guarded(canned_replies{{}}, {identity, stranger});
     CHECK_MENTIONS(client.post(guarded.url()), "failed");
     client.options.client_certificate = stranger;
     CHECK(client.post(guarded.url()) == "no error");
@@ -187,7 +189,7 @@ TEST_SUITE("support") {
     client.options.timeout_seconds = 0.2;
     client.options.retries = 1;
     for (auto const how : {canned::manner::silent, canned::manner::trickled}) {
-      loopback const server(script{{.body = std::string(1000, ' '), .how = how}},
+      loopback const server(canned_replies{{.body = std::string(1000, ' '), .how = how}},
                             {client.options.ca_bundle});
       CHECK_MENTIONS(client.post(server.url()), "2 times: no answer came within");
     }
@@ -197,7 +199,7 @@ TEST_SUITE("support") {
     testing::temporary_folder const folder;
     caller client;
     client.options.ca_bundle = testing::make_identity(folder / "server.pem", "DNS:origin.test");
-    loopback const proxy(script{{}, {}, {407}},
+    loopback const proxy(canned_replies{{}, {}, {407}},
                          {.identity = client.options.ca_bundle, .tunnels = true});
     client.options.variables = only({{"HTTPS_PROXY", "http://me:p%40ss@" + proxy.authority()}});
     CHECK(client.post("https://origin.test/v1") == "no error");
@@ -213,7 +215,7 @@ TEST_SUITE("support") {
 
   // Only the proxy is ever connected to, and it poses as the origin.
   TEST_CASE("no key leaves the host unencrypted") {
-    loopback const proxy(script{{}});
+    loopback const proxy(canned_replies{{}});
     caller client;
     client.options.variables = only({{"http_proxy", proxy.authority()}});
     auto const outcome = [&](http_request const& request) {
@@ -229,8 +231,8 @@ TEST_SUITE("support") {
   }
 
   TEST_CASE("loopback never goes through a proxy") {
-    loopback const proxy(script{{}});
-    loopback const server(script{{}});
+    loopback const proxy(canned_replies{{}});
+    loopback const server(canned_replies{{}});
     caller client;
     client.options.variables = only({{"ALL_PROXY", proxy.authority()}});
     CHECK(client.post(server.url()) == "no error");
