@@ -50,13 +50,17 @@ T& required(T* pointer, char const* name) {
 
 template <class Dispatch>
 status workspace(detail::extents const& size, pointers data, std::size_t* bytes) {
-  return guarded(
-      [&] { required(bytes, "bytes") = detail::call_on<Dispatch>(size).workspace_bytes(data); });
+  return guarded([&] {
+    required(bytes, "bytes") = detail::call_on<Dispatch>(size).choice_for(data).workspace_bytes;
+  });
 }
 
 template <class Dispatch>
 status run(detail::extents const& size, pointers data, caller_workspace const& memory) {
-  return guarded([&] { detail::call_on<Dispatch>(size).run(data, memory); });
+  return guarded([&] {
+    auto& call = detail::call_on<Dispatch>(size);
+    call.run(call.choice_for(data), data, memory);
+  });
 }
 
 /// A `Handle` holds a `launcher`, as `launch`.
@@ -65,7 +69,8 @@ status prepare(detail::extents const& size, pointers data, caller_workspace cons
                Handle** made) {
   return guarded([&] {
     required(made, "launcher") = nullptr;
-    *made = new Handle{detail::call_on<Dispatch>(size).prepare(data, memory)};
+    auto& call = detail::call_on<Dispatch>(size);
+    *made = new Handle{call.prepare(call.choice_for(data), data, memory)};
   });
 }
 

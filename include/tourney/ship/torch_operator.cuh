@@ -70,7 +70,8 @@ struct torch_operator {
     untyped_call& call = call_on(size);
     std::vector<torch_tensor> results;
     auto const data = pointers_for(call.tensors(), taken, gpu, results);
-    caller_workspace memory{nullptr, call.workspace_bytes(data), static_cast<cudaStream_t>(stream)};
+    auto const& chosen = call.choice_for(data);
+    caller_workspace memory{nullptr, chosen.workspace_bytes, static_cast<cudaStream_t>(stream)};
     torch_tensor room;  // Freed on return: its next user comes later on the same stream.
     if (memory.bytes > 0) {
       std::size_t spacious = memory.bytes + untyped_call::tuned_alignment;
@@ -78,7 +79,7 @@ struct torch_operator {
       memory.data = room.data();
       std::align(untyped_call::tuned_alignment, memory.bytes, memory.data, spacious);
     }
-    call.run(data, memory);
+    call.run(chosen, data, memory);
     for (auto& result : results) *stack++ = result.give_to_stack();
     if (log->on) {
       std::scoped_lock const lock(log->mutex);

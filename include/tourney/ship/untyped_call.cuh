@@ -47,12 +47,21 @@ class untyped_call {
 
   [[nodiscard]] std::vector<declared_tensor> const& tensors() const { return layout_.tensors; }
 
-  [[nodiscard]] std::size_t workspace_bytes(tensor_pointers data) {
-    return choice_for(data).workspace_bytes;
+  /// Refuses tensors that are null or overlap. `prepare` and `run` take it with the same `data`.
+  choice const& choice_for(tensor_pointers data) {
+    require_apart(data);
+    std::string alignments;
+    for (auto const* const one : data)
+      alignments += static_cast<char>(std::countr_zero(address(one) | tuned_alignment));
+    if (auto const known = choices_.find(alignments); known != choices_.end()) return known->second;
+    auto const nothing = [](void const*, caller_workspace const&) -> launcher {
+      return [](cudaStream_t) {};
+    };
+    return choices_[alignments] = choose_ ? choose_(buffers_of(data).data()) : choice{nothing};
   }
 
-  launcher prepare(tensor_pointers data, caller_workspace const& memory) {
-    choice const& chosen = choice_for(data);
+  [[nodiscard]] launcher prepare(choice const& chosen, tensor_pointers data,
+                                 caller_workspace const& memory) const {
     if (chosen.workspace_bytes > 0) {
       if (memory.bytes < chosen.workspace_bytes) {
         throw small_workspace("the workspace must have " + std::to_string(chosen.workspace_bytes) +
@@ -65,9 +74,9 @@ class untyped_call {
   }
 
   /// Prepares and launches, on the workspace's stream.
-  void run(tensor_pointers data, caller_workspace const& memory) {
-    if (choice_for(data).shares_state) wait_for_inputs(memory.stream);
-    launch_checked(prepare(data, memory), memory.stream);
+  void run(choice const& chosen, tensor_pointers data, caller_workspace const& memory) const {
+    if (chosen.shares_state) wait_for_inputs(memory.stream);
+    launch_checked(prepare(chosen, data, memory), memory.stream);
   }
 
   /// An error that the program left behind is neither blamed on the launch, nor cleared.
@@ -115,18 +124,6 @@ class untyped_call {
           throw bad_argument(all[other].name + " and " + all[at].name + " overlap");
       }
     }
-  }
-
-  choice const& choice_for(tensor_pointers data) {
-    require_apart(data);
-    std::string alignments;
-    for (auto const* const one : data)
-      alignments += static_cast<char>(std::countr_zero(address(one) | tuned_alignment));
-    if (auto const known = choices_.find(alignments); known != choices_.end()) return known->second;
-    auto const nothing = [](void const*, caller_workspace const&) -> launcher {
-      return [](cudaStream_t) {};
-    };
-    return choices_[alignments] = choose_ ? choose_(buffers_of(data).data()) : choice{nothing};
   }
 
   tensor_layout layout_;
