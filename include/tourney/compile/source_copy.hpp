@@ -15,6 +15,11 @@
 
 namespace tourney::detail {
 
+/// Absolute, and without dots or a closing slash.
+inline fs::path plain_path(fs::path const& path) {
+  return (fs::absolute(path) / "x").lexically_normal().parent_path();
+}
+
 /// All that a text includes but CUDA's and the system's headers, and the flags that compile it from
 /// a copy of those. The files keep their places beside each other, so that any include finds them.
 class source_copy {
@@ -42,7 +47,7 @@ class source_copy {
 
   /// A file's path within the copy.
   [[nodiscard]] fs::path place_of(fs::path const& path) const {
-    return plain(path).lexically_relative(root_);
+    return plain_path(path).lexically_relative(root_);
   }
 
   [[nodiscard]] std::vector<std::string> flags_for(fs::path const& copy) const {
@@ -58,10 +63,6 @@ class source_copy {
   std::vector<fs::path> paths;
 
  private:
-  static fs::path plain(fs::path const& path) {
-    return (fs::absolute(path) / "x").lexically_normal().parent_path();
-  }
-
   static bool is_in(fs::path const& path, fs::path const& folder) {
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
            folder.end();
@@ -70,11 +71,11 @@ class source_copy {
   void sort_flag(std::string const& flag) {
     std::string const value = flag.substr(flag.find('=') + 1);
     if (flag.starts_with("-I")) {
-      folders_.push_back(plain(flag.substr(2)));
+      folders_.push_back(plain_path(flag.substr(2)));
     } else if (flag.starts_with("-isystem=")) {
-      folders_.push_back(plain(value));
+      folders_.push_back(plain_path(value));
     } else if (flag.starts_with("--pre-include=")) {
-      included_first_.push_back(plain(value));
+      included_first_.push_back(plain_path(value));
     } else if (flag.starts_with("-ccbin=")) {
       compiler.push_back(flag);
     } else if (!flag.starts_with("-O") && !flag.starts_with("-std=")) {
@@ -98,7 +99,7 @@ class source_copy {
     std::vector<fs::path> all;
     fs::path toolkit = source;
     for (auto const& path : prerequisites_in(read_file(folder.path() / "rule"))) {
-      if (all.emplace_back(plain(path)).filename() == "cuda_runtime.h")
+      if (all.emplace_back(plain_path(path)).filename() == "cuda_runtime.h")
         toolkit = fs::canonical(path).parent_path();
     }
     std::erase_if(all, [&](fs::path const& path) {

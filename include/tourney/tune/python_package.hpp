@@ -21,8 +21,7 @@ class python_package {
  public:
   /// Refuses at once a folder that cannot be one.
   explicit python_package(fs::path const& folder)
-      : folder_((fs::absolute(folder) / "x").lexically_normal().parent_path()),
-        name_(folder_.filename()) {
+      : folder_(plain_path(folder)), name_(folder_.filename()) {
     std::replace(name_.begin(), name_.end(), '-', '_');
     if (name_ != cpp_identifier(name_) || name_.front() == '_' || name_.back() == '_' ||
         name_ == "sources" || name_ == "torch") {
