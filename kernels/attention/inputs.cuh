@@ -24,10 +24,6 @@ struct operands {
   T const* k;
   T const* v;
   T* out;
-
-  [[nodiscard]] std::vector<tourney::aligned> alignments() const {
-    return {{"q", q, 16}, {"k", k, 16}, {"v", v, 16}, {"out", out, 16}};
-  }
 };
 
 /// In the order of a family's `hard_inputs`.

@@ -7,10 +7,9 @@
 #include <cstddef>
 #include <numbers>
 #include <tourney/family.cuh>
-#include <vector>
 
 #include "kernels/attention/kernel.cuh"
-#include "kernels/attention/reference.cuh"
+#include "kernels/attention/operand_family.cuh"
 #include "kernels/hopper/requirements.cuh"
 #include "kernels/hopper/tensor_map.cuh"
 
@@ -20,9 +19,20 @@ struct shape {
   int batch, heads, length, head_size;
 };
 
+template <class T>
+constexpr dimensions dimensions_of(shape s) {
+  return {.batch = s.batch,
+          .heads = s.heads,
+          .kv_heads = s.heads,
+          .queries = s.length,
+          .keys = s.length,
+          .head_size = s.head_size,
+          .transposed_values = sizeof(T) == 1};
+}
+
 /// V is [B,H,D,S] for fp8, whose products cannot transpose it. All else is [B,H,S,D].
 template <class T>
-struct problem {
+struct problem : operand_family<T, shape, variant, options, dimensions_of<T>> {
   using shape = attention_kernel::shape;
   using variant = attention_kernel::variant;
   using options = attention_kernel::options;
@@ -49,19 +59,8 @@ struct problem {
     return lay_out<T>(v, o).total <= hopper::max_shared_bytes;
   }
 
-  static std::vector<tourney::aligned> alignments(shape, variant, options, buffers b) {
-    return b.alignments();
-  }
-
   static constexpr std::array hard_inputs{"a peak at the last key", "a peak at the first key",
                                           "sharp scores that rise and fall along the keys"};
-
-  static buffers declare(shape s, tourney::tensors& make) {
-    return declare_operands<T>(dimensions_of(s), make);
-  }
-  static void reference(shape s, buffers b, tourney::expected& results) {
-    write_reference(dimensions_of(s), b, results);
-  }
 
   template <variant V>
   static plan prepare(shape s, options o, buffers b, tourney::scratch& /*unused*/) {
@@ -75,16 +74,6 @@ struct problem {
   }
 
  private:
-  static dimensions dimensions_of(shape s) {
-    return {.batch = s.batch,
-            .heads = s.heads,
-            .kv_heads = s.heads,
-            .queries = s.length,
-            .keys = s.length,
-            .head_size = s.head_size,
-            .transposed_values = sizeof(T) == 1};
-  }
-
   static plan make_plan(shape s, variant v, options o, buffers b, float unit) {
     using tourney::ceil_div;
     constexpr int row_bytes = tile_width * sizeof(T);

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "kernels/common/exp2.cuh"
+#include "kernels/common/pair.cuh"
 #include "kernels/hopper/fragments.cuh"
 #include "kernels/hopper/wgmma.cuh"
 
@@ -45,13 +46,9 @@ struct tile_format {
 /// Which of a thread's two rows holds element `at` of an accumulator.
 constexpr int row_of(int at) { return at / 2 % 2; }
 
-/// Two 16-bit weights in a word.
-template <class T>
-using weight_pair = std::conditional_t<std::is_same_v<T, bf16>, __nv_bfloat162, __half2>;
-
 template <class T = fp16>
-__device__ __forceinline__ weight_pair<T> as_halves(std::uint32_t word) {
-  return reinterpret_cast<weight_pair<T>&>(word);
+__device__ __forceinline__ common::pair_of<T> as_halves(std::uint32_t word) {
+  return reinterpret_cast<common::pair_of<T>&>(word);
 }
 
 __device__ __forceinline__ std::uint32_t as_word(__half2 halves) {
@@ -120,7 +117,8 @@ __device__ __forceinline__ void exponentiate(typename Tiling::weights& weights,
 
 /// Adds up a thread's weights of one row, pairwise so that small ones are not rounded away.
 template <class T, int Steps>
-__device__ __forceinline__ weight_pair<T> add_weights(std::uint32_t const (*weights)[4], int row) {
+__device__ __forceinline__ common::pair_of<T> add_weights(std::uint32_t const (*weights)[4],
+                                                          int row) {
   if constexpr (Steps == 1) {
     return as_halves<T>(weights[0][row]) + as_halves<T>(weights[0][row + 2]);
   } else {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <tourney/family.cuh>
-#include <vector>
 
 #include "kernels/attention_decode/splits.cuh"
 #include "kernels/attention_persistent/plan.cuh"
@@ -51,8 +50,17 @@ constexpr int fewest_keys_splits(int row_tiles, int key_tiles, int tile_keys, in
   return best;
 }
 
+constexpr dimensions dimensions_of(decode_shape s) {
+  return {.batch = s.batch,
+          .heads = s.heads,
+          .kv_heads = s.kv_heads,
+          .queries = 1,
+          .keys = s.length,
+          .head_size = s.head_size};
+}
+
 template <class T>
-struct decode {
+struct decode : operand_family<T, decode_shape, decode_variant, decode_options, dimensions_of> {
   using shape = decode_shape;
   using variant = decode_variant;
   using options = decode_options;
@@ -79,18 +87,6 @@ struct decode {
     return s.batch == 0 || s.heads == 0 || s.head_size == 0;
   }
 
-  static std::vector<tourney::aligned> alignments(shape, variant, options, buffers b) {
-    return b.alignments();
-  }
-
-  static buffers declare(shape s, tourney::tensors& make) {
-    return declare_operands<T>(dimensions_of(s), make);
-  }
-
-  static void reference(shape s, buffers b, tourney::expected& results) {
-    write_reference(dimensions_of(s), b, results);
-  }
-
   template <variant V>
   static plan<V> prepare(shape s, options o, buffers b, tourney::scratch& workspace) {
     using tourney::ceil_div;
@@ -102,9 +98,7 @@ struct decode {
         .key_stages = o.stages,
         .value_stages = o.stages,
         .of_keys = o.evict_cache ? hopper::eviction::first : hopper::eviction::normal};
-    plan<V> ready(
-        heads_as_rows, chosen, b, workspace,
-        o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+    plan<V> ready(heads_as_rows, chosen, b, workspace, hopper::fetch_width(o.wide_fetch));
 
     key_splitting<tiling_of<V>> work{};
     work.row_tiles = ceil_div(group, tile_queries);
@@ -131,16 +125,6 @@ struct decode {
   template <variant V>
   static void launch(plan<V> const& ready, cudaStream_t stream) {
     ready.launch(stream);
-  }
-
- private:
-  static constexpr dimensions dimensions_of(shape s) {
-    return {.batch = s.batch,
-            .heads = s.heads,
-            .kv_heads = s.kv_heads,
-            .queries = 1,
-            .keys = s.length,
-            .head_size = s.head_size};
   }
 };
 

@@ -9,7 +9,7 @@
 #include <numbers>
 #include <tourney/family.cuh>
 
-#include "kernels/attention/reference.cuh"
+#include "kernels/attention/operand_family.cuh"
 #include "kernels/attention_persistent/kernel.cuh"
 #include "kernels/attention_persistent/transpose.cuh"
 #include "kernels/hopper/requirements.cuh"

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <tourney/family.cuh>
-#include <vector>
 
 #include "kernels/attention_persistent/plan.cuh"
 #include "kernels/attention_persistent/schedule.cuh"
@@ -25,9 +24,49 @@ struct prefill_options {
   bool evict_queries = false;
 };
 
+constexpr dimensions dimensions_of(prefill_shape s) {
+  return {.batch = s.batch,
+          .heads = s.heads,
+          .kv_heads = s.kv_heads,
+          .queries = s.length,
+          .keys = s.length,
+          .head_size = s.head_size,
+          .causal = s.causal};
+}
+
+/// The knobs and rules that every type has, around those that depend on it.
+template <class Variant, class TileKeys, class Weights, class ShapeRule, class... SizeRules>
+constexpr auto prefill_space(TileKeys tile_keys, Weights weights, ShapeRule shape_rule,
+                             SizeRules... size_rules) {
+  using tourney::knob;
+  using tourney::rule;
+  return tourney::space{
+      knob<&Variant::width, 64, 96, 128>{"columns of a tile, to which a head is padded"},
+      knob<&Variant::warpgroups, 1, 2, 3, 4>{"consumer warpgroups in a block, of 64 queries each"},
+      tile_keys,
+      knob<&Variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
+      knob<&Variant::chain_items, false, true>{
+          "score a block's next queries during the last product of the previous ones"},
+      weights,
+      knob<&prefill_options::key_stages, 2, 3, 4, 6>{"tiles of K in shared memory"},
+      knob<&prefill_options::value_stages, 2, 3, 4, 6>{"tiles of V in shared memory"},
+      knob<&prefill_options::cluster, 1, 2, 4>{"blocks that share K and V by multicast"},
+      knob<&prefill_options::section_mib, 4, 8, 16, 32, 64>{
+          "MiB of K and V that the GPU works on at a time"},
+      knob<&prefill_options::take_turns, false, true>{
+          "warpgroups issue their products in a fixed order"},
+      knob<&prefill_options::evict_queries, false, true>{"let L2 drop Q and the output first"},
+      shape_rule,
+      rule{"width is the least that holds head_size",
+           [](prefill_shape s, Variant v) { return is_narrowest(v.width, s.head_size); }},
+      size_rules...,
+      rule{"take_turns needs 2 warpgroups or more",
+           [](Variant v, prefill_options o) { return v.warpgroups > 1 || !o.take_turns; }}};
+}
+
 /// A `Variant` converts to `kernel_knobs`.
 template <class T, class Variant>
-struct prefill {
+struct prefill : operand_family<T, prefill_shape, Variant, prefill_options, dimensions_of> {
   using shape = prefill_shape;
   using variant = Variant;
   using options = prefill_options;
@@ -43,9 +82,6 @@ struct prefill {
                      : sources_with(persistent_attention_schedule_source);
 
   static constexpr bool fits(shape s) { return takes<T>(dimensions_of(s)); }
-  static constexpr bool holds_head(shape s, variant v) {
-    return is_narrowest(v.width, s.head_size);
-  }
   static constexpr bool fits_registers(variant v) { return persistent::fits_registers<T>(v); }
   static constexpr bool fits_shared(variant v, options o) {
     return persistent::fits_shared<T>(v, o.key_stages, o.value_stages);
@@ -53,18 +89,6 @@ struct prefill {
 
   static constexpr bool is_empty(shape s) {
     return s.batch == 0 || s.heads == 0 || s.length == 0 || s.head_size == 0;
-  }
-
-  static std::vector<tourney::aligned> alignments(shape, variant, options, buffers b) {
-    return b.alignments();
-  }
-
-  static buffers declare(shape s, tourney::tensors& make) {
-    return declare_operands<T>(dimensions_of(s), make);
-  }
-
-  static void reference(shape s, buffers b, tourney::expected& results) {
-    write_reference(dimensions_of(s), b, results);
   }
 
   template <variant V>
@@ -96,17 +120,6 @@ struct prefill {
   template <variant V>
   static void launch(plan<V> const& ready, cudaStream_t stream) {
     ready.launch(stream);
-  }
-
- private:
-  static constexpr dimensions dimensions_of(shape s) {
-    return {.batch = s.batch,
-            .heads = s.heads,
-            .kv_heads = s.kv_heads,
-            .queries = s.length,
-            .keys = s.length,
-            .head_size = s.head_size,
-            .causal = s.causal};
   }
 };
 

@@ -41,33 +41,17 @@ struct tourney::family<fp8_attention_gqa>
       .newest_sm = 90};
   static constexpr tourney::tolerance tolerance{.relative_l2 = 0.08, .worst = 0.5};
 
-  static constexpr tourney::space space{
-      knob<&variant::width, 64, 96, 128>{"columns of a tile, to which a head is padded"},
-      knob<&variant::warpgroups, 1, 2, 3, 4>{"consumer warpgroups in a block, of 64 queries each"},
+  static constexpr auto space = attention_kernel::persistent::prefill_space<variant>(
       knob<&variant::tile_keys, 64, 128, 192, 256>{"keys in a tile"},
-      knob<&variant::q_in_registers, false, true>{"hold Q in registers, not shared memory"},
-      knob<&variant::chain_items, false, true>{
-          "score a block's next queries during the last product of the previous ones"},
       knob<&variant::linear_exp2, false, true>{"make weights by interpolating between powers of "
                                                "two, not with the special function unit"},
-      knob<&options::key_stages, 2, 3, 4, 6>{"tiles of K in shared memory"},
-      knob<&options::value_stages, 2, 3, 4, 6>{"tiles of V in shared memory"},
-      knob<&options::cluster, 1, 2, 4>{"blocks that share K and V by multicast"},
-      knob<&options::section_mib, 4, 8, 16, 32, 64>{
-          "MiB of K and V that the GPU works on at a time"},
-      knob<&options::take_turns, false, true>{"warpgroups issue their products in a fixed order"},
-      knob<&options::evict_queries, false, true>{"let L2 drop Q and the output first"},
       rule{"kv_heads divides heads, head_size is a multiple of 16 up to 128, and length and batch "
            "* heads * ceil(length / 64) are at most 2^28",
            [](shape s) { return fits(s); }},
-      rule{"width is the least that holds head_size",
-           [](shape s, variant v) { return holds_head(s, v); }},
       rule{"tile_keys * 5/8 + width * (1/2, or 5/8 with q_in_registers) <= 196, 204, 124 or 76 "
            "registers for 1 to 4 warpgroups, and tile_keys <= 192 for 1",
            [](variant v) { return fits_registers(v); }},
       rule{"warpgroups * (width * 384 + 2048) + tile_keys * (key_stages * width + value_stages * "
            "(width + 8)) <= 231424 bytes",
-           [](variant v, options o) { return fits_shared(v, o); }},
-      rule{"take_turns needs 2 warpgroups or more",
-           [](variant v, options o) { return v.warpgroups > 1 || !o.take_turns; }}};
+           [](variant v, options o) { return fits_shared(v, o); }});
 };

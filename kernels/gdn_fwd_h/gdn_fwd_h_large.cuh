@@ -96,9 +96,9 @@ struct tourney::family<gdn_fwd_h_large> : gdn_fwd_h_kernel::problem {
     int const chunks = ceil_div(s.steps, s.chunk);
     int const head_blocks = ceil_div(s.state_size, side * V.warpgroups);
     auto const input = [&](bf16 const* data, int heads, int width, int sharers) {
-      return tensor_map(
-          data, {{width, side}, {heads, 1}, {s.batch * s.steps, large::piece / sharers}}, row_bytes,
-          o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+      return tensor_map(data,
+                        {{width, side}, {heads, 1}, {s.batch * s.steps, large::piece / sharers}},
+                        row_bytes, hopper::fetch_width(o.wide_fetch));
     };
     axis const states[]{{s.state_size, side}, {s.head_size, side}, {s.batch * chunks * s.heads, 1}};
     return {

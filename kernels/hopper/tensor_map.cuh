@@ -45,6 +45,11 @@ constexpr CUtensorMapSwizzle swizzle_mode(int bytes) {
 
 }  // namespace detail
 
+/// How much L2 fetches from memory at a time: 256 bytes if `wide`, or else 128.
+constexpr CUtensorMapL2promotion fetch_width(bool wide) {
+  return wide ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
+}
+
 /// Describes a tensor of rank up to 5 to TMA, the contiguous axis first. Strides must be multiples
 /// of 16 bytes. `swizzle_bytes` is 0, or the bytes in a row of the box: 32, 64 or 128. Outside the
 /// tensor, loads give zeros and stores are dropped. Pass the map as a `__grid_constant__` argument.

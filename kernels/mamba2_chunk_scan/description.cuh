@@ -105,9 +105,8 @@ struct description : problem<T> {
     int const chunks = ceil_div(s.steps, chunk);
     int const depth = ceil_div(s.state_size, side);
     auto const map = [&](T const* data, int columns, int rows, int layers, int box_rows) {
-      return tensor_map(
-          data, {{columns, side}, {rows, box_rows}, {layers, 1}}, row_bytes,
-          o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+      return tensor_map(data, {{columns, side}, {rows, box_rows}, {layers, 1}}, row_bytes,
+                        hopper::fetch_width(o.wide_fetch));
     };
     return {{s.steps, s.heads, s.state_size, chunks, depth, o, b.dt, b.da, b.d, b.out, b.cb, b.x,
              b.c, b.prev},

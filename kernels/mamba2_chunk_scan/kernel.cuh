@@ -44,7 +44,7 @@ struct consumer {
         std::uint32_t& weight = weights[eighth / 2][eighth % 2 * 2 + half];
         if constexpr (is_fp16<T>) {
           __half2 const decay = round_pair<T>(low, high);
-          weight = as<std::uint32_t>(decay * dt);
+          weight = bits_as<std::uint32_t>(decay * dt);
         } else {
           weight = pack<T>(low * dt.x, high * dt.y);
         }
@@ -58,7 +58,7 @@ struct consumer {
                                            bool on_diagonal) const {
     int const lead = row % side - lane % 4 * 2;
     __half2 const leads = __floats2half2_rn(lead, lead - 1);
-    auto const d = as<std::uint32_t>(pair_of<T>{at.shared.d[i], at.shared.d[i]});
+    auto const d = bits_as<std::uint32_t>(pair_of<T>{at.shared.d[i], at.shared.d[i]});
 #pragma unroll
     for (int step = 0; step < side / 16; ++step) {
       std::uint32_t cb[4];
@@ -66,9 +66,10 @@ struct consumer {
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
         __half2 const diagonal = __float2half2_rn(16 * step + j / 2 * 8 - j % 2 * 8);
-        auto const added = as<pair_of<T>>(on_diagonal ? d & __heq2_mask(leads, diagonal) : 0);
-        auto const weight = __hfma2(as<pair_of<T>>(weights[step][j]), as<pair_of<T>>(cb[j]), added);
-        weights[step][j] = as<std::uint32_t>(weight);
+        auto const added = bits_as<pair_of<T>>(on_diagonal ? d & __heq2_mask(leads, diagonal) : 0);
+        auto const weight =
+            __hfma2(bits_as<pair_of<T>>(weights[step][j]), bits_as<pair_of<T>>(cb[j]), added);
+        weights[step][j] = bits_as<std::uint32_t>(weight);
         if (on_diagonal) weights[step][j] &= __hge2_mask(leads, diagonal);
       }
     }

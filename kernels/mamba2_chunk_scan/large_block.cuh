@@ -200,7 +200,7 @@ __device__ __forceinline__ void fill_gates(Block const& at, run const& r, int he
 
   gates& slot = at.shared.of_head[cursor.stage];
   at.shared.gate.empty[cursor.stage].wait(cursor.parity ^ 1);
-  if (lane == 0) slot.d = as<std::uint32_t>(pair_of<T>{d, d});
+  if (lane == 0) slot.d = bits_as<std::uint32_t>(pair_of<T>{d, d});
 #pragma unroll
   for (int row = 0; row < Block::tiles; ++row) slot.pairs[row * side / 2 + lane] = own[row];
 #pragma unroll

@@ -97,7 +97,8 @@ struct consumer {
     for (int step = 0; step < steps; ++step) {
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        weights[step][j] = as<std::uint32_t>(as<pair>(cb[step][j]) * factors[2 * step + j / 2]);
+        weights[step][j] =
+            bits_as<std::uint32_t>(bits_as<pair>(cb[step][j]) * factors[2 * step + j / 2]);
       }
     }
   }
@@ -120,8 +121,8 @@ struct consumer {
         bool const crossed = eighth % 2 == half && step == warp;
         pair const decay = round_pair<T>(fast_exp2(da[half] - from.x) * from.z,
                                          fast_exp2(da[half] - from.y) * from.w);
-        auto const weight =
-            as<std::uint32_t>(__hfma2(decay, as<pair>(cb[step][j]), as<pair>(crossed ? d : 0)));
+        auto const weight = bits_as<std::uint32_t>(
+            __hfma2(decay, bits_as<pair>(cb[step][j]), bits_as<pair>(crossed ? d : 0)));
         weights[step][j] = weight & (crossed ? triangle : eighth < 2 * warp + half ? ~0U : 0);
       }
     }

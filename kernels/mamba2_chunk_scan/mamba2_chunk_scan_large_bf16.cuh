@@ -94,9 +94,8 @@ struct description : problem<T> {
     int const rounds = width / side / s.groups / o.team;
     int const teams = std::clamp(tourney::multiprocessors() / o.team, 1, units * rounds);
     auto const map = [&](T const* data, int columns, int rows, int layers, int box_rows) {
-      return tensor_map(
-          data, {{columns, side}, {rows, box_rows}, {layers, 1}}, row_bytes,
-          o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+      return tensor_map(data, {{columns, side}, {rows, box_rows}, {layers, 1}}, row_bytes,
+                        hopper::fetch_width(o.wide_fetch));
     };
     axis const readouts[]{{s.state_size, side}, {s.groups, 1}, {s.steps, side}, {s.batch, 1}};
     return {s.chunk == 128 ? scan_heads<short_chunks> : scan_heads<long_chunks>,

@@ -5,6 +5,7 @@
 #include <tourney/family.cuh>
 #include <type_traits>
 
+#include "kernels/common/bits.cuh"
 #include "kernels/common/exp2.cuh"
 #include "kernels/common/pair.cuh"
 #include "kernels/hopper/fragments.cuh"
@@ -14,6 +15,7 @@ TOURNEY_EMBED_SOURCE(mamba2_chunk_scan_tiles_source);
 namespace mamba2_chunk_scan_kernel {
 
 using namespace hopper;
+using common::bits_as;
 using common::fast_exp2;
 using common::is_fp16;
 using common::log2_e;
@@ -36,13 +38,6 @@ inline constexpr int tile_bytes = side * row_bytes;
 
 using accumulator = float[side / 2];
 using operand = std::uint32_t[side / 16][4];
-
-template <class To, class From>
-__device__ __forceinline__ To as(From const& value) {
-  To result;
-  memcpy(static_cast<void*>(&result), &value, sizeof result);
-  return result;
-}
 
 /// Where a lane points to move 16 columns of its warp's rows to or from fragments.
 __device__ __forceinline__ char* fragment_row(char* tile, int step, int warp, int lane) {

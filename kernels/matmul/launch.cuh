@@ -44,9 +44,8 @@ inline problem describe(operands_of_product const& in, layout of_b, variant v, o
 
   p.a_map = tensor_map(p.a, {{in.k, panel}, {in.m, v.tile_m / o.cluster_n}}, row_bytes);
   if (of_b == layout::k_major) {
-    p.b_map = tensor_map(
-        p.b, {{in.k, panel}, {in.matrices * in.n, v.tile_n / o.cluster_m}}, row_bytes,
-        o.wide_fetch ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B);
+    p.b_map = tensor_map(p.b, {{in.k, panel}, {in.matrices * in.n, v.tile_n / o.cluster_m}},
+                         row_bytes, hopper::fetch_width(o.wide_fetch));
   } else {
     p.b_map = tensor_map(p.b, {{in.n, panel}, {in.k, v.tile_k / o.cluster_m}}, row_bytes);
   }

@@ -46,7 +46,6 @@ struct product_shape {
 /// What the families of one product have in common: the problem and its true result.
 template <class T, hopper::layout LayoutB>
 struct product {
-  using element = T;
   static constexpr bool b_by_rows = LayoutB == hopper::layout::k_major;
   static constexpr tourney::tolerance tolerance = rounding_of<T>;
 

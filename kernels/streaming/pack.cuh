@@ -4,27 +4,20 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 
+#include "kernels/common/bits.cuh"
 #include "kernels/common/exp2.cuh"
 #include "kernels/common/pair.cuh"
 
 namespace streaming {
 
+using common::bits_as;
 using common::fast_exp2;
 using common::is_bf16;
 using common::is_fp16;
 using common::log2_e;
 using common::pair_of;
 using common::round_pair;
-
-template <class To, class From>
-__device__ To bits_as(From const& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof(To));
-  return to;
-}
 
 /// The elements that one load or store moves. They stay in whole words, two to a register for
 /// fp16 and bf16, until they are widened.
