@@ -5,6 +5,7 @@
 #include <cstring>
 #include <thread>
 #include <tourney/dispatch.cuh>
+#include <tourney/ship/stream_zeros.cuh>
 
 #include "programs/spin.cuh"
 
@@ -215,6 +216,35 @@ void try_turns() {
   expect(was_launched(1024), "a launcher has its own constants");
 }
 
+/// As a PyTorch operator calls. Gives the zeroed workspace that it had.
+float* call_with_kept_zeros(cudaStream_t stream) {
+  tourney::detail::stream_zeros::lend(0, stream, [&](tourney::scratch* zeros) {
+    shipped::prepare({1024}, {x, y}, {.stream = stream, .zeros = zeros})(stream);
+  });
+  return last_staging;
+}
+
+void try_kept_zeros() {
+  auto const stream = tourney::detail::make_side_stream();
+  float* const first = call_with_kept_zeros(stream.get());
+  expect(call_with_kept_zeros(stream.get()) == first, "calls on one stream share their zeros");
+  expect(call_with_kept_zeros(nullptr) != first, "and those on another do not");
+  expect(was_launched(1024), "a call with kept zeros runs");
+
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  std::size_t nodes = 0;
+  check_cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "capturing");
+  expect(call_with_kept_zeros(stream.get()) != first, "a graph has zeros of its own");
+  check_cuda(cudaStreamEndCapture(stream.get(), &graph), "capturing");
+  check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes), "counting");
+  expect(nodes == 1, "and no memset");
+  check_cuda(cudaGraphInstantiate(&replay, graph), "instantiating");
+  check_cuda(cudaGraphDestroy(graph), "ending a graph");
+  check_cuda(cudaGraphLaunch(replay, nullptr), "replaying");
+  expect(was_launched(1024), "which outlive the capture");
+}
+
 int main(int argc, char** /*argv*/) try {
   if (argc > 1) {  // Stands for someone else's job, for eight seconds.
     for (int count = 0; count < 800; ++count) idle<<<1, 1>>>(10'000'000);
@@ -228,6 +258,7 @@ int main(int argc, char** /*argv*/) try {
   try_odd_calls();
   try_threads();
   try_workspaces();
+  try_kept_zeros();
   expect(refuses(
              [] {
                tourney::dispatch<too_large>::prepare({1024}, {x, y});

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,7 @@ struct caller_workspace {
   void* data = nullptr;
   std::size_t bytes = 0;
   cudaStream_t stream = nullptr;
+  scratch* zeros = nullptr;  ///< If given, what must start at zero comes from here instead.
 };
 
 namespace detail {
@@ -99,6 +101,8 @@ class shipped_workspace final : public scratch {
   }
 
   void* allocate(std::size_t bytes, bool zeroed) override {
+    if (zeroed && lent_ && lent_->zeros != nullptr)
+      return lent_->zeros->take_zeroed<std::byte>(bytes);
     constexpr std::size_t alignment = 256;
     std::size_t const start = ceil_div(taken_, alignment) * alignment;
     taken_ = start + bytes;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tourney/ship/scalar_names.hpp"
+#include "tourney/ship/stream_zeros.cuh"
 #include "tourney/ship/torch_tensor.hpp"
 #include "tourney/ship/untyped_call.cuh"
 
@@ -72,14 +73,19 @@ struct torch_operator {
     auto const data = pointers_for(call.tensors(), taken, gpu, results);
     auto const& chosen = call.choice_for(data);
     caller_workspace memory{nullptr, chosen.workspace_bytes, static_cast<cudaStream_t>(stream)};
-    torch_tensor room;  // Freed on return: its next user comes later on the same stream.
-    if (memory.bytes > 0) {
+    if (memory.bytes == 0) {
+      call.run(chosen, data, memory);
+    } else {
       std::size_t spacious = memory.bytes + untyped_call::tuned_alignment;
-      room = torch_tensor(std::array{static_cast<long long>(spacious)}, scalar::u8, gpu);
+      // Freed at once: its next user comes later on the same stream.
+      torch_tensor const room(std::array{static_cast<long long>(spacious)}, scalar::u8, gpu);
       memory.data = room.data();
       std::align(untyped_call::tuned_alignment, memory.bytes, memory.data, spacious);
+      stream_zeros::lend(gpu, memory.stream, [&](scratch* zeros) {
+        memory.zeros = zeros;
+        call.run(chosen, data, memory);
+      });
     }
-    call.run(chosen, data, memory);
     for (auto& result : results) *stack++ = result.give_to_stack();
     if (log->on) {
       std::scoped_lock const lock(log->mutex);
