@@ -32,7 +32,11 @@ inline filled_cache fill_cache(compile_pool& pool, workload const& subject, std:
     } else {
       ++(cached ? done.cached : done.compiled);
     }
-    meter.advance(pool.status());
+    if (cached) {
+      meter.skip(1);
+    } else {
+      meter.advance(pool.status());
+    }
   }
   return done;
 }

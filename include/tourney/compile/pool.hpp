@@ -146,6 +146,13 @@ class compile_pool final : public variant_queue {
     return limits_.compilers * most_in_batch * 2;
   }
 
+  /// The most variants that can be compiling at once. Any more only wait.
+  [[nodiscard]] std::size_t width() const {
+    std::size_t largest = 1;
+    for (auto const& one : families_) largest = std::max(largest, one.second->largest_batch());
+    return limits_.compilers * std::min(largest, most_in_batch);
+  }
+
  private:
   static constexpr std::size_t most_in_batch = 8;
 

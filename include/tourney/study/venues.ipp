@@ -71,7 +71,7 @@ inline void start_compilers(station& where, worker_evaluator& worker, study_defi
   // More fill the compilers' batches, but an arm needs some rounds of results to learn from.
   constexpr int fewest_rounds = 4;
   int const usual =
-      std::clamp(options.attempts / fewest_rounds, 2, static_cast<int>(pool->appetite() / 2));
+      std::max(2, std::min(options.attempts / fewest_rounds, static_cast<int>(pool->width())));
   where.in_flight = options.in_flight > 0 ? options.in_flight : usual;
 }
 

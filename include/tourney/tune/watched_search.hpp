@@ -24,9 +24,11 @@ class watched_search final : public evaluator {
                limits.seconds),
         ticker_([this](std::stop_token const& stop) { tick(stop); }) {}
 
-  void open(workload const& subject) override { where_.measurer->open(subject); }
+  /// The set-up waits for the first measurement, so that the compilers are at work meanwhile.
+  void open(workload const& /*subject*/) override {}
 
   measurement measure(workload const& subject, config id, double best_us) override {
+    where_.measurer->open(subject);
     auto result = where_.measurer->measure(subject, id, best_us);
     meter_.advance(where_.compiler->status());
     return result;
