@@ -9,14 +9,13 @@ import csv
 import json
 import os
 import random
-import shlex
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from tunings import run, timed_together, tuned
 
 ROOT = Path(__file__).resolve().parents[2]
 COLUMNS = ["workload", "us", "best_us", "default_us", "listed_us"]
@@ -46,11 +45,6 @@ RECORDED = [
         "rows=64:16384,cols=64:16384",
     ),
 ]
-
-
-def run(*words: object, text: str = "") -> str:
-    line = [str(word) for word in words]
-    return subprocess.run(line, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def draw(case: Case, count: int, seed: int) -> list[str]:
@@ -87,35 +81,6 @@ def choices(case: Case, store: Path, ids: list[str]) -> list[Any]:
     return [answer["config"] for answer in answers]
 
 
-def propose(path: Path) -> None:
-    """An arm that tries the configs in a file, and writes them back as tourney spells them."""
-    input()
-    spelled = []
-    for config in json.loads(path.read_text()):
-        print(json.dumps({"evaluate": config}), flush=True)
-        spelled.append(json.loads(input())["config"])
-        path.write_text(json.dumps(spelled))
-
-
-def tuned(case: Case, workload: str, store: Path, *flags: object) -> Any:
-    run(case.study, "tune", workload, "--store", store, *flags)
-    return json.loads(next(store.glob(f"*/time/{workload}.json")).read_text())
-
-
-def timed_together(case: Case, workload: str, configs: list[Any], store: Path) -> list[float]:
-    """In the finals of a tuning that tries only these. The default's time comes last."""
-    store.mkdir()
-    path = store / "configs"
-    path.write_text(json.dumps(configs))
-    arm = "exec:" + shlex.join([sys.executable, __file__, "--propose", str(path)])
-    tuning = tuned(case, workload, store, "--arm", arm)
-    times = [
-        next(line["us"] for line in tuning["finals"] if line["config"] == config)
-        for config in json.loads(path.read_text())
-    ]
-    return [*times, tuning["default_value"]]
-
-
 def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
     family = case.pattern.split("-")[0]
     start = time.monotonic()
@@ -127,8 +92,8 @@ def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
     for workload, of_range, of_list in zip(
         ids, choices(case, work / "range", ids), choices(case, work / "list", ids)
     ):
-        best = tuned(case, workload, work / "own", "--attempts", 160)["leaders"][0]
-        times = timed_together(case, workload, [of_range, best, of_list], work / workload)
+        best = tuned(case.study, workload, work / "own", "--attempts", 160)["leaders"][0]
+        times = timed_together(case.study, workload, [of_range, best, of_list], work / workload)
         rows.append([workload, *(round(times[at], 3) for at in (0, 1, 3, 2))])
     for name, column in [("the range", 1), ("the study's shapes", 4), ("the default", 3)]:
         losses = [row[column] / row[2] for row in rows]
@@ -138,8 +103,6 @@ def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["--propose"]:
-        return propose(Path(sys.argv[2]))
     parser = argparse.ArgumentParser(description=__doc__)
     which = parser.add_mutually_exclusive_group(required=True)
     which.add_argument("--all", action="store_true")
