@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "tourney/family/family.hpp"
 #include "tourney/family/space.hpp"
 
@@ -56,6 +59,12 @@ struct tourney::family<toy> {
              if (s.faults == 2) return !faulty || (v.tile == 1 && o.unroll == 1);
              return s.faults == 3 && o.fault == toy_fault::wrong;
            }}};
+
+  static std::vector<std::pair<variant, options>> guesses(shape s, int /*multiprocessors*/) {
+    if (s.size == 777) return {{{1, true}, {}}, {{8, true}, {3}}};  // The first breaks a rule.
+    if (s.size == 778) return {{{5}, {}}};
+    return {};
+  }
 
   struct buffers {};
   static void declare() {}

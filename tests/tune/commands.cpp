@@ -30,6 +30,11 @@ TEST_SUITE("tune") {
     CHECK_MENTIONS(printed, "1 wrong (y[3] is 0, not 1)");
   }
 
+  TEST_CASE_FIXTURE(toy_store, "tune starts from those of a family's guesses that are valid") {
+    CHECK_MENTIONS(succeed(tune({"toy-777", "--attempts", "2"})), best_config);
+    CHECK_MENTIONS(refusal(tune({"toy-778"})), "its knob lacks: tile");
+  }
+
   TEST_CASE_FIXTURE(toy_store, "only an unchanged rerun is answered from the store") {
     auto const is_stored = [](words const& line) {
       return succeed(line).find("stored") != std::string::npos;

@@ -110,6 +110,19 @@ TEST_SUITE("tune") {
     CHECK(read_file(header).find(".tile = 8") == std::string::npos);
   }
 
+  TEST_CASE_FIXTURE(range_store, "a range refuses a check that is too weak to fail") {
+    CHECK_MENTIONS(refusal(tune(small, "weak_check")), "the check passes a result with zeros");
+    CHECK_FALSE(fs::exists(stored));
+  }
+
+  TEST_CASE_FIXTURE(range_store, "a range's search is stored only if it met a fault") {
+    fs::path const shelf = folder / "store/range_searches/Scripted_GPU/time";
+    succeed(tune(small));
+    CHECK_FALSE(fs::exists(shelf / "toy-40.json"));
+    succeed(tune({"--range", "size=64,faults=2", "--attempts", "99", "--candidate-seconds", "1"}));
+    CHECK_MENTIONS(read_file(shelf / "toy-64f2.json"), "y[3] is 0, not 1");
+  }
+
   TEST_CASE_FIXTURE(range_store, "a trace is covered by its counts, past shapes that cannot run") {
     publish(folder / "trace.csv", "size,count\n300,1\n8,2\n2000000,5\n8,900\n64,0\n");
     CHECK_MENTIONS(succeed(tune({"--trace", folder / "trace.csv", "--seconds", "600"})),

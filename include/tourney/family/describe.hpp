@@ -90,6 +90,24 @@ workload describe_workload(std::string const& id, std::vector<bool> const& built
   return subject;
 }
 
+/// The levels of the family's guesses for a workload. Some may break a rule.
+template <class Tag>
+std::vector<point> guesses_for(std::string const& id, int multiprocessors) {
+  auto const size = parse_shape<Tag>(id);
+  std::vector<point> all;
+  for (auto const& [variant, options] : family<Tag>::guesses(size, multiprocessors)) {
+    setting_of<Tag> const guess{size, variant, options};
+    tables<Tag>::for_each_part([&]<class Part>(Part, char const*) {
+      if constexpr (Part::is_knob) {
+        if (!Part::lists(guess))
+          throw error("a guess has a value that its knob lacks: " + name_in_source<Part::field>());
+      }
+    });
+    append_levels<Tag>(guess, all.emplace_back());
+  }
+  return all;
+}
+
 /// A family without its type.
 struct any_family {
   std::string name;
@@ -104,6 +122,7 @@ struct any_family {
   std::function<workload(std::string const& id)> describe;
   std::optional<kernel_source> source;                ///< Of a kernel that NVRTC compiles.
   tensor_layout (*layout)(extents const&) = nullptr;  ///< Of one that has tensors.
+  std::vector<point> (*guesses)(std::string const& id, int multiprocessors) = nullptr;
 };
 
 template <class Tag>
@@ -122,19 +141,21 @@ any_family erase_family(std::vector<bool> built = {}) {
   typename family<Tag>::shape const size{};
   for_each_field(
       size, [&](auto field, std::size_t /*at*/) { has_enum |= std::is_enum_v<decltype(field)>; });
-  return {std::string(pattern_of<Tag>.family()),
-          type_name<Tag>(),
-          family<Tag>::about,
-          family<Tag>::tolerance,
-          pattern_of<Tag>,
-          extents_of<Tag>({}),
-          has_enum,
-          std::move(usual),
-          std::move(offsets),
-          [built = std::move(built)](std::string const& id) {
-            return describe_workload<Tag>(id, built);
-          },
-          source_of<Tag>()};
+  any_family kind{std::string(pattern_of<Tag>.family()),
+                  type_name<Tag>(),
+                  family<Tag>::about,
+                  family<Tag>::tolerance,
+                  pattern_of<Tag>,
+                  extents_of<Tag>({}),
+                  has_enum,
+                  std::move(usual),
+                  std::move(offsets),
+                  [built = std::move(built)](std::string const& id) {
+                    return describe_workload<Tag>(id, built);
+                  },
+                  source_of<Tag>()};
+  if constexpr (requires { &family<Tag>::guesses; }) kind.guesses = &guesses_for<Tag>;
+  return kind;
 }
 
 }  // namespace tourney::detail

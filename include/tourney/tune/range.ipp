@@ -63,9 +63,8 @@ class range_tuner {
     asked_ = fmt::format("{} {} {} {}", is_trace(), request.seconds, request.attempts,
                          request.max_variants);
     for (auto const& one : wanted) asked_ += fmt::format(" {}*{}", id_of(one), one.count);
-    constexpr int seconds_each = 2;
-    anchors_ =
-        representatives(shapes_, kind.pattern, std::clamp(request.seconds / seconds_each, 4, 32));
+    constexpr int most_searches = 96;
+    anchors_ = representatives(shapes_, kind.pattern, most_searches);
   }
 
   /// The workloads that are worth a search, the most telling first.
@@ -78,18 +77,23 @@ class range_tuner {
 
   [[nodiscard]] std::string const& asked() const { return asked_; }
 
-  /// `session` has a venue for each anchor, and keeps its tunings on the shelf `searches`.
-  range_record run(tuning_session const& session, fs::path const& searches) {
-    constexpr double until_searched = 0.4;
-    constexpr double until_narrowed = 0.62;
+  /// `session` has a venue for each anchor.
+  range_record run(tuning_session const& session) {
+    constexpr double until_searched = 0.35;
+    constexpr double until_narrowed = 0.6;
     constexpr std::size_t enough_to_narrow = 96;
-    std::map<std::string, workload const*> searched;
+    std::set<std::string> searched;
+    std::vector<search_results> searches;
     std::vector<std::size_t> order;
     for (std::size_t at = 0; at < anchors_.size(); ++at) {
       if (!pace_.allows(until_searched) && !searched.empty()) break;
-      venue const& place = session.venues[at];
-      if (!attempt(place.subject.id, [&] { session.tune(place); })) continue;
-      searched[place.subject.id] = &place.subject;
+      workload const& subject = session.venues[at].subject;
+      auto const search = [&] {
+        searches.push_back(
+            {&subject, verdicts_in(session.explore(session.venues[at]), subject.space)});
+      };
+      if (!attempt(subject.id, search)) continue;
+      searched.insert(subject.id);
       order.push_back(anchors_[at]);
     }
     if (searched.empty()) throw error("none of the shapes could be tuned");
@@ -98,7 +102,7 @@ class range_tuner {
     }
 
     survey field(kind_, session.venues[0].where, session.venues[0].subject);
-    nominate(field, searched, searches);
+    nominate(field, searches);
     progress meter("shapes", order.size(), request_.seconds);
     std::size_t next = 0;
     auto const measure = [&](double share, std::size_t most) {
@@ -120,6 +124,11 @@ class range_tuner {
   }
 
  private:
+  struct search_results {
+    workload const* subject;
+    std::vector<observation> seen;
+  };
+
   [[nodiscard]] bool is_trace() const { return !request_.trace.empty(); }
 
   [[nodiscard]] std::string id_of(wanted_shape const& shape) const {
@@ -158,26 +167,31 @@ class range_tuner {
     if (shapes_.empty()) throw error("the rules refuse all of these shapes. For one, " + refusal);
   }
 
-  /// Enters each search's winner and runner-up, and what the searches together expect most of.
-  static void nominate(survey& field, std::map<std::string, workload const*> const& searched,
-                       fs::path const& searches) {
-    constexpr std::size_t each = 2;
+  /// Enters the best of each search that found no earlier entrant about as fast, and what the
+  /// searches together expect most of.
+  static void nominate(survey& field, std::vector<search_results> const& searches) {
+    constexpr double about_as_fast = 1.02;
+    std::size_t const each = std::clamp<std::size_t>(32 / searches.size(), 1, 4);
     std::vector<transfer_source> sources;
     std::set<point> ready;
-    for (auto const& tuning : read_shelf(searches)) {
-      if (!searched.contains(tuning.workload.id)) continue;
-      search_space const& space = searched.at(tuning.workload.id)->space;
-      for (std::size_t at = 0; at < std::min(each, tuning.leaders.size()); ++at)
-        field.enter(point_of(space, stored_config(space, tuning.leaders[at], "a stored leader")));
-      auto& source = sources.emplace_back(transfer_source{tuning.workload.id, tuning.workload.gpu});
-      for (auto const& one : verdicts_in(tuning, space)) {
+    for (auto const& [subject, seen] : searches) {
+      search_space const& space = subject->space;
+      auto& source = sources.emplace_back(transfer_source{subject->id, subject->gpu});
+      for (auto const& one : seen) {
         point const levels = point_of(space, one.id);
         source.results.push_back({levels, one.result.ok() ? one.result.us : HUGE_VAL});
         if (one.result.ok()) ready.insert(variant_in(space.knobs(), levels));
         if (disqualifies(one.result.status)) field.bar(levels);
       }
+      auto const ranked = fastest_first(seen);
+      auto const serves = [&](observation const& one) {
+        return one.result.us <= about_as_fast * ranked.front().result.us &&
+               field.holds(point_of(space, one.id));
+      };
+      if (std::any_of(ranked.begin(), ranked.end(), serves)) continue;
+      for (config const id : first_configs(ranked, each)) field.enter(point_of(space, id));
     }
-    search_space const& space = searched.begin()->second->space;
+    search_space const& space = searches.front().subject->space;
     transfer_model const model(space, sources);
     int wanted = 4;
     for (auto const& levels : model.leaders().front()) {  // No time is left to compile others.
@@ -222,7 +236,7 @@ TOURNEY_ENTRY tuned_range tune_range(study_definition const& study, live_options
   constexpr int fewest_searches = 8;
   any_family const& kind = family_of_list(study, request.family);
   range_tuner tuner(kind, request);
-  // Apart from the store's own tunings, or export would ship a variant for each winner.
+  // Searches that met a fault are kept, but apart, or export would ship each one's winner.
   fs::path const store = std::exchange(options.store, options.store / "range_searches");
   options.limits = {request.attempts, std::max(1, request.seconds / fewest_searches)};
   live.workloads = tuner.anchors();
@@ -236,7 +250,7 @@ TOURNEY_ENTRY tuned_range tune_range(study_definition const& study, live_options
     if (!options.again && old.request == asked && is_current(old, kind, first.where))
       return summary_of(old, kind, true);
   }
-  auto range = tuner.run(session, shelf_of(options.store, first.subject.gpu, live.objective));
+  auto range = tuner.run(session);
   range.request = asked;
   range_format.save(file, range);
   return summary_of(range, kind, false);

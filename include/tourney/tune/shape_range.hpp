@@ -154,7 +154,8 @@ inline double shape_gap(id_pattern const& pattern, extents const& a, extents con
 }
 
 /// Positions in `shapes`, each the one that brings them all nearest to one that was chosen. So
-/// however few are searched, they stand for the rest.
+/// however few are searched, they stand for the rest. Far shapes weigh most, since the edges of a
+/// range often need configs of their own.
 inline std::vector<std::size_t> representatives(std::vector<wanted_shape> const& shapes,
                                                 id_pattern const& pattern, std::size_t most) {
   std::vector<std::vector<double>> gaps;
@@ -169,7 +170,7 @@ inline std::vector<std::size_t> representatives(std::vector<wanted_shape> const&
     for (std::size_t at = 0; at < shapes.size(); ++at) {
       double total = 0;
       for (std::size_t other = 0; other < shapes.size(); ++other)
-        total += shapes[other].count * std::pow(std::min(nearest[other], gaps[at][other]), 2);
+        total += shapes[other].count * std::pow(std::min(nearest[other], gaps[at][other]), 4);
       if (nearest[at] > 0) best = std::min(best, std::pair(total, at));
     }
     chosen.push_back(best.second);

@@ -13,6 +13,7 @@
 #include "tourney/records/controls.hpp"
 #include "tourney/records/range_record.hpp"
 #include "tourney/search/json.hpp"
+#include "tourney/search/run.hpp"
 #include "tourney/tune/cover.hpp"
 #include "tourney/tune/table_plan.hpp"
 
@@ -33,9 +34,12 @@ class survey {
     enter(kind.default_levels);
   }
 
+  [[nodiscard]] bool holds(point const& levels) const {
+    return std::count(configs_.begin(), configs_.end(), levels) > 0;
+  }
+
   void enter(point const& levels) {
-    if (!barred_.contains(levels) && std::count(configs_.begin(), configs_.end(), levels) == 0)
-      configs_.push_back(levels);
+    if (!barred_.contains(levels) && !holds(levels)) configs_.push_back(levels);
   }
 
   void bar(point levels) {
@@ -154,6 +158,23 @@ class survey {
     return kept;
   }
 
+  /// A degenerate shape can make the check blind, and is left out. If several do, the family is at
+  /// fault.
+  bool has_strong_check(workload const& subject, config id) {
+    constexpr int most_blind = 3;
+    try {
+      if (where_.tools) require_strong_check(*where_.tools, subject, id);
+      return true;
+    } catch (campaign_stopped const&) {
+      throw;
+    } catch (error const& cause) {
+      if (++blind_shapes_ > most_blind || rows_.size() == 1) throw;
+      fmt::print(stderr, "Leaving out {}: {}\n", subject.id, cause.what());
+      std::erase_if(rows_, [&](row const& one) { return one.id == subject.id; });
+      return false;
+    }
+  }
+
   /// On the shape where it does best. One that fails is barred.
   bool prove(point const& levels) {
     if (proven_.contains(levels)) return true;
@@ -165,6 +186,7 @@ class survey {
       drop(subject, id, *fault);
       return false;
     }
+    if (!has_strong_check(subject, id)) return false;
     proven_[levels] = {config_text(subject.space, id), subject.id, controls_on(where_, subject),
                        where_.tools && where_.tools->shares_state(subject, id)};
     return true;
@@ -178,6 +200,7 @@ class survey {
   std::set<point> barred_;
   std::map<point, range_config> proven_;
   std::vector<row> rows_;
+  int blind_shapes_ = 0;
 };
 
 }  // namespace tourney::detail

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "tourney/records/tuning_record.hpp"
 #include "tourney/study/lineup.hpp"
 #include "tourney/tune/tuned.hpp"
 
@@ -13,6 +14,8 @@ namespace tourney::detail {
 struct tuning_session {
   std::vector<venue> venues;
   std::function<tuned(venue const&)> tune;
+  /// The search alone, without the finals and the winner's checks that take most of a short tuning.
+  std::function<tuning_record(venue const&)> explore;
 };
 
 /// The corpus and the models come from `resources`, not from `options`.

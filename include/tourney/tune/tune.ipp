@@ -17,14 +17,19 @@ namespace tourney::detail {
 /// The tunings of one GPU model and objective, and the arm that makes more.
 class tuning_shelf {
  public:
-  tuning_shelf(tune_options options, std::string objective, lineup entered, int arm_attempts,
-               std::vector<venue> const& venues)
+  tuning_shelf(study_definition const& study, tune_options options, std::string objective,
+               lineup entered, int arm_attempts, std::vector<venue> const& venues)
       : options_(std::move(options)),
         objective_(std::move(objective)),
         entered_(std::move(entered)),
         arm_attempts_(arm_attempts),
         folder_(shelf_of(options_.store, venues.front().subject.gpu, objective_)) {
     for (auto const& tuning : read_shelf(folder_)) remember(tuning);
+    for (auto const& place : venues) {
+      auto& own = guesses_[place.subject.id];
+      if (auto const* const kind = find_family(study, place.subject.family); kind && kind->guesses)
+        own = kind->guesses(place.subject.id, std::max(1, place.where.multiprocessors));
+    }
     std::vector<venue> untuned;
     std::copy_if(venues.begin(), venues.end(), std::back_inserter(untuned),
                  [&](venue const& place) { return !is_stored(place); });
@@ -38,21 +43,26 @@ class tuning_shelf {
 
   tuned tune(venue const& place) {
     if (is_stored(place)) return known_.at(place.subject.id).result;
-    entrant player = entered_.entrants.front();
-    player.search = [&, own = player.search](run& current) {
-      if (!try_what_is_known(current) && !current.done()) own(current);
-    };
-    run_record searched = search(place, player);
-    if (searched.status == "failed") {
-      throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
-    }
-    tuning_record tuning =
-        crown_winner(place, std::move(searched), precedent_for(place), objective_);
-    tuning.controls = controls_for(place);
-    write_tuning(folder_, tuning);
-    tuned result = remember(tuning);
+    tuned result = remember(crown_and_store(place, search(place)));
     result.stored = false;
     return result;
+  }
+
+  /// It crowns and stores nothing, unless there is a fault that later tunings must know of.
+  tuning_record explore(venue const& place) {
+    run_record searched = search(place);
+    auto const seen = observations_of(searched, place.subject.space);
+    auto const is_fault = [](observation const& one) { return disqualifies(one.result.status); };
+    tuning_record tuning{};
+    if (fastest_first(seen).empty() || std::any_of(seen.begin(), seen.end(), is_fault) ||
+        !precedent_for(place).barred.empty()) {
+      tuning = crown_and_store(place, std::move(searched));
+    } else {
+      tuning.workload = place.subject;
+      tuning.run = std::move(searched);
+    }
+    earlier_.add(history_of(tuning, "tuning"));
+    return tuning;
   }
 
  private:
@@ -62,13 +72,28 @@ class tuning_shelf {
     std::vector<attempt_record> disqualified;
   };
 
-  [[nodiscard]] run_record search(venue place, entrant const& player) const {
+  [[nodiscard]] run_record search(venue place) const {
+    entrant player = entered_.entrants.front();
+    player.search = [&, own = player.search](run& current) {
+      if (!try_what_is_known(current) && !current.done()) own(current);
+    };
     place.where.charges_cached = false;
     if (place.where.compiler) {
       place.where.measurer =
           std::make_shared<watched_search>(place.where, place.subject.space, options_.limits);
     }
-    return drive(place, player, options_.limits, 1);
+    run_record searched = drive(place, player, options_.limits, 1);
+    if (searched.status == "failed")
+      throw error(fmt::format("cannot tune {}: {}", place.subject.id, searched.message));
+    return searched;
+  }
+
+  [[nodiscard]] tuning_record crown_and_store(venue const& place, run_record searched) const {
+    tuning_record tuning =
+        crown_winner(place, std::move(searched), precedent_for(place), objective_);
+    tuning.controls = controls_for(place);
+    write_tuning(folder_, tuning);
+    return tuning;
   }
 
   [[nodiscard]] controls controls_for(venue const& place) const {
@@ -112,8 +137,8 @@ class tuning_shelf {
                            tuning.attempts,        tuning.failures,     true};
   }
 
-  /// The default, and the winners of the nearest shapes. True if the corpus has this very workload
-  /// and its winner still works, so that there is nothing to search for.
+  /// The default, the winners of the nearest shapes, and the guesses. True if the corpus has this
+  /// very workload and its winner still works, so that there is nothing to search for.
   bool try_what_is_known(run& current) const {
     current.begin_stage("known");
     bool settled = false;
@@ -126,10 +151,14 @@ class tuning_shelf {
       current.state().notes.decision = "ExactReuse";
       return true;
     }
+    auto const offer = [&](config id) {
+      if (current.remaining() > arm_attempts_ && !current.tried(id)) current.propose(id);
+    };
     for (auto const& near : earlier_.lookup(current.workload()).neighbours) {
-      for (auto const& one : near.hints) {
-        if (current.remaining() > arm_attempts_ && !current.tried(one.id)) current.propose(one.id);
-      }
+      for (auto const& one : near.hints) offer(one.id);
+    }
+    for (auto const& levels : guesses_.at(current.workload().id)) {
+      if (auto const id = current.space().find(levels)) offer(*id);
     }
     current.begin_stage(options_.arm);
     return false;
@@ -142,7 +171,8 @@ class tuning_shelf {
   controls model_controls_ = entered_.desk->controls();
   int arm_attempts_;
   fs::path folder_;
-  std::map<std::string, known_tuning> known_;  ///< By workload.
+  std::map<std::string, known_tuning> known_;          ///< By workload.
+  std::map<std::string, std::vector<point>> guesses_;  ///< The same.
   own_results earlier_;
 };
 
@@ -167,9 +197,10 @@ TOURNEY_ENTRY tuning_session start_tuning(study_definition const& study, live_op
     entered.controls["replies file"] = sha256(read_file(resources.models.replies));
   }
   auto venues = live_venues(study, live);
-  auto shelf = std::make_shared<tuning_shelf>(options, live.objective, std::move(entered),
+  auto shelf = std::make_shared<tuning_shelf>(study, options, live.objective, std::move(entered),
                                               strategy.attempts, venues);
-  return {std::move(venues), [shelf](venue const& place) { return shelf->tune(place); }};
+  return {std::move(venues), [shelf](venue const& place) { return shelf->tune(place); },
+          [shelf](venue const& place) { return shelf->explore(place); }};
 }
 
 }  // namespace tourney::detail
