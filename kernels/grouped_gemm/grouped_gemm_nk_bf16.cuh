@@ -6,6 +6,7 @@
 
 #include "kernels/grouped_gemm/problem.cuh"
 #include "kernels/grouped_gemm/schedule.cuh"
+#include "kernels/matmul/guesses.cuh"
 #include "kernels/matmul/launch.cuh"
 #include "kernels/matmul/nk_space.cuh"
 
@@ -49,6 +50,10 @@ struct tourney::family<grouped_gemm_nk_bf16>
            [](shape s, variant v, options o) {
              return (o.cluster_m - 1LL) * v.tile_m * s.groups < s.rows;
            }});
+
+  static auto guesses(shape s, int multiprocessors) {
+    return matmul_kernel::guess_tiles({s.groups, ceil_div(s.rows, s.groups), s.n, multiprocessors});
+  }
 
   static std::vector<aligned> alignments(shape s, variant, options, buffers b) {
     return {{"a", b.a, 16},

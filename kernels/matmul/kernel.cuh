@@ -37,32 +37,47 @@ class producer {
     }
   }
 
+  /// With a stagger, each cluster starts at a depth of its own, and wraps around. That spreads
+  /// their reads over memory where B's rows are a power of two apart.
   template <class Schedule>
   __device__ __forceinline__ void load(Schedule const& work) {
-    place const tile = work.tile();
-    int depth = work.first_step() * Tiling::k;
-    int const end = Schedule::splits ? depth + work.steps() * Tiling::k : p_.k;
+    int const first = work.first_step() * Tiling::k;
+    if constexpr (Schedule::splits) {
+      int const skipped = blockIdx.z * p_.stagger % work.steps() * Tiling::k;
 #pragma unroll 1
-    for (; depth < end; depth += Tiling::k, at_.advance()) {
-      mbarrier& arrived = shared_.barriers.acquire(at_, Tiling::stage);
-      unsigned char* const a = shared_.stages + at_.stage * Tiling::stage;
-      unsigned char* const b = a + Tiling::a_bytes;
-#pragma unroll
-      for (int i = 0; i < Tiling::k / panel; ++i) {
-        load_slice(a + i * Tiling::a_panel_bytes + a_row_ * row_bytes, p_.a_map,
-                   {depth + i * panel, tile.top + a_row_}, arrived, cluster_n_, same_a_, {});
+      for (int step = 0, depth = skipped; step < work.steps(); ++step, at_.advance()) {
+        load_stage(work, first + depth);
+        depth += Tiling::k;
+        if (depth == work.steps() * Tiling::k) depth = 0;
       }
-#pragma unroll
-      for (int i = 0; i < (Tiling::b_by_rows ? Tiling::k : Tiling::n) / panel; ++i) {
-        int const col = Tiling::b_by_rows ? depth : tile.left;
-        int const row = Tiling::b_by_rows ? work.first_row_of_b() + tile.left : depth;
-        load_slice(b + i * Tiling::b_panel_bytes + b_row_ * row_bytes, p_.b_map,
-                   {col + i * panel, row + b_row_}, arrived, cluster_m_, same_b_, b_policy_);
-      }
+    } else {
+#pragma unroll 1
+      for (int depth = first; depth < p_.k; depth += Tiling::k, at_.advance())
+        load_stage(work, depth);
     }
   }
 
  private:
+  template <class Schedule>
+  __device__ __forceinline__ void load_stage(Schedule const& work, int depth) {
+    place const tile = work.tile();
+    mbarrier& arrived = shared_.barriers.acquire(at_, Tiling::stage);
+    unsigned char* const a = shared_.stages + at_.stage * Tiling::stage;
+    unsigned char* const b = a + Tiling::a_bytes;
+#pragma unroll
+    for (int i = 0; i < Tiling::k / panel; ++i) {
+      load_slice(a + i * Tiling::a_panel_bytes + a_row_ * row_bytes, p_.a_map,
+                 {depth + i * panel, tile.top + a_row_}, arrived, cluster_n_, same_a_, {});
+    }
+#pragma unroll
+    for (int i = 0; i < (Tiling::b_by_rows ? Tiling::k : Tiling::n) / panel; ++i) {
+      int const col = Tiling::b_by_rows ? depth : tile.left;
+      int const row = Tiling::b_by_rows ? work.first_row_of_b() + tile.left : depth;
+      load_slice(b + i * Tiling::b_panel_bytes + b_row_ * row_bytes, p_.b_map,
+                 {col + i * panel, row + b_row_}, arrived, cluster_m_, same_b_, b_policy_);
+    }
+  }
+
   static __device__ __forceinline__ void load_slice(void* to, CUtensorMap const& map,
                                                     int const (&at)[2], mbarrier& arrived,
                                                     int sharers, std::uint16_t blocks,

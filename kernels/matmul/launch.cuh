@@ -41,6 +41,7 @@ inline problem describe(operands_of_product const& in, layout of_b, variant v, o
   p.b = static_cast<std::uint16_t const*>(in.b);
   p.c = static_cast<std::uint16_t*>(in.c);
   p.evict_b = o.evict_b;
+  p.stagger = o.stagger;
 
   p.a_map = tensor_map(p.a, {{in.k, panel}, {in.m, v.tile_m / o.cluster_n}}, row_bytes);
   if (of_b == layout::k_major) {

@@ -35,7 +35,7 @@ constexpr auto nk_space(Parts... parts) {
            [](variant v) { return height(v) % (slab_rows * v.consumers) == 0; }},
       rule{"tile_m * tile_n / (128 * consumers) accumulators, and half as many again with "
            "defer_store, are at most 215, 192, 88 or 56 for 1 to 4 consumers",
-           [](variant v) { return tile_registers(v) + 40 <= register_limit(v); }},
+           [](variant v) { return fits_registers(v); }},
       rule{"2 * (tile_m + tile_n) * tile_k * 2 + consumers * 16384 <= 231424 bytes",
            [](variant v) { return shared_bytes(v, 2) <= max_shared_bytes; }},
       rule{"stages * (tile_m + tile_n) * tile_k * 2 + consumers * 16384 <= 231424 bytes",

@@ -40,6 +40,7 @@ struct options {
   int splits = 1;
   bool evict_b = false;
   bool wide_fetch = false;
+  int stagger = 0;
 };
 
 constexpr int max_stages = 8;
@@ -68,6 +69,9 @@ constexpr int tile_registers(variant v) { return accumulators(v) * (v.defer_stor
 constexpr int register_limit(variant v) {
   return v.consumers == 2 ? 232 : std::min(255, 512 / (v.consumers + 1) / 8 * 8);
 }
+
+/// With 40 more for addresses and counters.
+constexpr bool fits_registers(variant v) { return tile_registers(v) + 40 <= register_limit(v); }
 
 constexpr int stage_bytes(variant v) { return (v.tile_m + v.tile_n) * v.tile_k * 2; }
 constexpr int staging_bytes(variant v) { return v.consumers * 4 * 2 * slot_bytes; }
@@ -123,6 +127,7 @@ struct problem {
   unsigned* arrivals;  // [split patch][block][warp]
   int groups;
   int const* offsets;
+  int stagger;
 };
 
 /// Divides by a side of the cluster, which is a power of two.

@@ -45,7 +45,9 @@ template <class Combine>
 __device__ float across_lanes(float value, int lanes, Combine combine) {
 #pragma unroll
   for (int distance = 1; distance < warp_size; distance *= 2) {
-    if (distance < lanes) value = combine(value, __shfl_xor_sync(~0U, value, distance));
+    // A branch around each shuffle would take longer than the spare ones do.
+    float const both = combine(value, __shfl_xor_sync(~0U, value, distance));
+    value = distance < lanes ? both : value;
   }
   return value;
 }
