@@ -17,7 +17,7 @@
 
 namespace tourney::detail {
 
-inline constexpr std::size_t most_range_shapes = 256;
+inline constexpr std::size_t most_range_shapes = 512;
 
 struct wanted_shape {
   extents size{};
@@ -161,7 +161,8 @@ inline std::vector<std::size_t> representatives(std::vector<wanted_shape> const&
   std::vector<std::vector<double>> gaps;
   for (auto const& one : shapes) {
     auto& row = gaps.emplace_back();
-    for (auto const& other : shapes) row.push_back(shape_gap(pattern, one.size, other.size));
+    for (auto const& other : shapes)
+      row.push_back(std::pow(shape_gap(pattern, one.size, other.size), 4));
   }
   std::vector<std::size_t> chosen;
   std::vector<double> nearest(shapes.size(), HUGE_VAL);
@@ -170,7 +171,7 @@ inline std::vector<std::size_t> representatives(std::vector<wanted_shape> const&
     for (std::size_t at = 0; at < shapes.size(); ++at) {
       double total = 0;
       for (std::size_t other = 0; other < shapes.size(); ++other)
-        total += shapes[other].count * std::pow(std::min(nearest[other], gaps[at][other]), 4);
+        total += shapes[other].count * std::min(nearest[other], gaps[at][other]);
       if (nearest[at] > 0) best = std::min(best, std::pair(total, at));
     }
     chosen.push_back(best.second);
