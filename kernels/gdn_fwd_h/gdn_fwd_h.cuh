@@ -48,7 +48,8 @@ struct tourney::family<gdn_fwd_h> : gdn_fwd_h_kernel::problem {
           "The state h[64, state_size] of a gated delta net before each chunk of 128 steps. In a "
           "chunk, v = (u - w h) with row t scaled by exp(g_last - g_t); h = h exp(g_last) + k^T v",
       .types = "bf16",
-      .source = {gdn_fwd_h_source, gdn_fwd_h_state_source},
+      .source = {gdn_fwd_h_source, gdn_fwd_h_segment_source, gdn_fwd_h_recurrence_source,
+                 gdn_fwd_h_state_source},
       .oldest_sm = 90,
       .newest_sm = 90};
 

@@ -216,14 +216,12 @@ __global__ void __launch_bounds__(Block::threads)
     if (elect_one()) load_tiles(at);
   } else {
     if (clustered) cluster_arrive_relaxed();
-#ifndef NO_PF
     if (warp == 2 && elect_one()) {
       prefetch_map(map.x);
       prefetch_map(map.c);
       prefetch_map(map.prev);
       if (Block::stores_by_tma) prefetch_map(map.out);
     }
-#endif
     if (warp == 3 && args.chosen.prefetch != prefetching::none && elect_one()) prefetch_chunk(at);
     load_gates(at);
     named_sync(start_barrier, Block::threads);
