@@ -1,56 +1,36 @@
 #pragma once
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <cstdio>
-#include <memory>
+#include <string>
 #include <utility>
 
 #include "tourney/support/csv.hpp"
+#include "tourney/support/files.hpp"
 
 namespace tourney::detail::analysis {
 
-/// A table that goes to disk row by row, since it may be larger than memory. It takes its name, all
-/// at once, only when it is finished.
+/// A table that goes to disk in pieces, since it may be larger than memory.
 class table_file {
  public:
-  explicit table_file(fs::path path)
-      : path_(std::move(path)),
-        draft_(path_.parent_path() /
-               fmt::format(".draft-{}-{}", ::getpid(), path_.filename().string())) {
-    std::error_code shown_below;
-    fs::create_directories(path_.parent_path(), shown_below);
-    file_.reset(std::fopen(draft_.c_str(), "we"));
-    require(file_ != nullptr);
-  }
-
-  table_file(table_file const&) = delete;
-  table_file& operator=(table_file const&) = delete;
-  ~table_file() { ::unlink(draft_.c_str()); }
+  explicit table_file(fs::path path) : file_(std::move(path)) {}
 
   /// Calls `columns(writer, parts...)`. The first row gives the header, whatever its cells.
   template <class Columns, class... Parts>
   void add(Columns const& columns, Parts const&... parts) {
     columns(cells_, parts...);
     cells_.end_row();
-    std::string const line = cells_.take();
-    require(std::fwrite(line.data(), 1, line.size(), file_.get()) == line.size());
+    piece_ += cells_.take();
+    if (piece_.size() >= mebibyte) file_.append(std::exchange(piece_, {}));
   }
 
   void finish() {
-    require(std::fclose(file_.release()) == 0 && std::rename(draft_.c_str(), path_.c_str()) == 0);
+    file_.append(piece_);
+    file_.finish(durability::cached);
   }
 
  private:
-  void require(bool done) const {
-    if (!done) throw_errno("cannot write " + path_.string());
-  }
-
-  fs::path path_;
-  fs::path draft_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  draft_file file_;
   csv_writer cells_;
+  std::string piece_;
 };
 
 }  // namespace tourney::detail::analysis

@@ -24,8 +24,25 @@ enum class durability {
   cached   ///< Survives the process; for what is cheap to compute again.
 };
 
-/// Writes a file by atomic rename, so that a reader sees all of it or none. Makes its folder, and
-/// gzips it if its name ends in ".gz".
+/// A file that takes its name only when it is finished, so that a reader sees all of it or none.
+/// Makes its folder, and gzips it if its name ends in ".gz".
+class draft_file {
+ public:
+  TOURNEY_ENTRY explicit draft_file(fs::path path);
+  draft_file(draft_file const&) = delete;
+  draft_file& operator=(draft_file const&) = delete;
+  ~draft_file() { ::unlink(draft_.c_str()); }
+
+  TOURNEY_ENTRY void append(std::string_view bytes);
+  TOURNEY_ENTRY void finish(durability keep);
+
+ private:
+  fs::path path_;
+  fs::path draft_;
+  descriptor file_;
+};
+
+/// Writes a whole `draft_file`.
 TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes,
                            durability keep = durability::synced);
 

@@ -86,20 +86,28 @@ TOURNEY_ENTRY std::string read_file(fs::path const& path, std::size_t limit) {
   return bytes;
 }
 
-TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes, durability keep) {
+TOURNEY_ENTRY draft_file::draft_file(fs::path path) : path_(std::move(path)) {
   static std::atomic<unsigned> serial = 0;
-  make_folder(path.parent_path());
-  auto const draft = path.parent_path() / fmt::format(".draft-{}-{}", ::getpid(), serial++);
-  descriptor const file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file) throw_errno("cannot write " + path.string());
-  try {
-    if (path.extension() == ".gz") write_gzipped(file, std::exchange(bytes, {}), path);
-    write_all(file, bytes, keep, path);
-    if (::rename(draft.c_str(), path.c_str()) != 0) throw_errno("cannot write " + path.string());
-  } catch (error const&) {
-    ::unlink(draft.c_str());
-    throw;
-  }
+  make_folder(path_.parent_path());
+  draft_ = path_.parent_path() / fmt::format(".draft-{}-{}", ::getpid(), serial++);
+  file_ = descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file_) throw_errno("cannot write " + path_.string());
+}
+
+TOURNEY_ENTRY void draft_file::append(std::string_view bytes) {
+  if (path_.extension() == ".gz") return write_gzipped(file_, bytes, path_);
+  write_all(file_, bytes, durability::cached, path_);
+}
+
+TOURNEY_ENTRY void draft_file::finish(durability keep) {
+  write_all(file_, {}, keep, path_);
+  if (::rename(draft_.c_str(), path_.c_str()) != 0) throw_errno("cannot write " + path_.string());
+}
+
+TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes, durability keep) {
+  draft_file file(path);
+  file.append(bytes);
+  file.finish(keep);
 }
 
 TOURNEY_ENTRY descriptor lock_folder(fs::path const& folder) {
