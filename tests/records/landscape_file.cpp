@@ -137,6 +137,19 @@ TEST_SUITE("records") {
       "framework": 5000, "search_algorithm": 0, "validation": 0})"));
   }
 
+  TEST_CASE("T4's word for a config that was not launched says who refused it") {
+    testing::temporary_folder const folder;
+    auto written = awkward();
+    written.results[0] = {.us = 40};
+    written.results[1] = failure(outcome::not_launched, std::string(compile_refusal) + "error");
+    written.results[2] = failure(outcome::not_launched, "launching the kernel: too many resources");
+    write_landscape(folder / "ours.json", written);
+    json const results = json::parse(read_file(folder / "ours.json"))["results"];
+    CHECK(results[1]["invalidity"] == "compile");
+    CHECK(results[2]["invalidity"] == "runtime");
+    check_same(read_landscape(folder / "ours.json"), written);
+  }
+
   TEST_CASE("our files are T4 results to a reader that knows nothing of ours") {
     testing::temporary_folder const folder;
     write_landscape(folder / "ours.json", awkward());

@@ -130,7 +130,7 @@ class worker_link {
     if (!options_.pool) return {};
     auto const built = options_.pool->obtain(subject, id);
     if (!built->failure.empty()) {
-      throw candidate_failure(outcome::not_launched, "it does not compile: " + built->failure);
+      throw candidate_failure(outcome::not_launched, compile_refusal + built->failure);
     }
     auto const& compiler = options_.pool->compiler_of(subject);
     variant_address address{short_digest(built->code),

@@ -80,7 +80,7 @@ inline json landscape_entry(landscape const& recorded, config id) {
   auto const cost_us = std::llround(result.cost_seconds * 1e6);
   json entry{{"configuration", config_json(recorded.workload.space, id)},
              {"times", times_json(result, cost_us)},
-             {"invalidity", t4_invalidities[static_cast<std::size_t>(result.status)]},
+             {"invalidity", t4_invalidity(result)},
              {"correctness", result.ok() ? 1 : 0},
              {"objectives", json::array({"time"})}};
   entry["measurements"].push_back(

@@ -22,6 +22,12 @@ inline constexpr std::array<std::string_view, outcome_names.size()> t4_invalidit
     "correct", "correctness", "runtime",     "timeout",    "runtime",
     "compile", "runtime",     "constraints", "constraints"};
 
+inline std::string_view t4_invalidity(measurement const& result) {
+  bool const by_driver =
+      result.status == outcome::not_launched && !result.message.starts_with(compile_refusal);
+  return by_driver ? "runtime" : t4_invalidities[static_cast<std::size_t>(result.status)];
+}
+
 /// A listed config is part of the space, so one that broke a tuner's constraints was refused.
 inline outcome t4_outcome(std::string_view invalidity) {
   auto const* const at = std::find(t4_invalidities.begin(), t4_invalidities.end(), invalidity);

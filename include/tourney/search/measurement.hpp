@@ -59,6 +59,9 @@ inline measurement failure(outcome status, std::string message) {
   return {.status = status, .message = std::move(message)};
 }
 
+/// How the message of a `not_launched` starts if it was the compiler that refused.
+inline constexpr char const* compile_refusal = "it does not compile: ";
+
 }  // namespace detail
 
 constexpr auto const& names_of(outcome /*status*/) { return detail::outcome_names; }

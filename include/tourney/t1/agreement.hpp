@@ -80,7 +80,7 @@ class agreement {
       if (built->failure.empty()) {
         sound.push_back(id);
       } else {
-        failures_.add(failure(outcome::not_launched, "it does not compile: " + built->failure));
+        failures_.add(failure(outcome::not_launched, compile_refusal + built->failure));
       }
     }
     return sound;
