@@ -74,6 +74,7 @@ template <class... Parameters, class... Arguments>
 void launch_kernel(void (*kernel)(Parameters...), geometry const& size, cudaStream_t stream,
                    Arguments&&... arguments) {
   constexpr unsigned portable_cluster = 8;
+  if (detail::without_memory) return;
   unsigned const cluster_blocks = size.cluster.x * size.cluster.y * size.cluster.z;
   reserve_shared_memory(kernel, size.shared_bytes);
   if (cluster_blocks > portable_cluster) {
