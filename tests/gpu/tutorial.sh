@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tutorial.sh FIRST_STUDY NVCC: docs/tutorial.md, from tuning to a program that uses the header.
+# tutorial.sh FIRST_STUDY NVCC: docs/tutorial.md, from tuning to programs in C++ and C.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 study=$(realpath "$1")
@@ -8,13 +8,17 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 "$study" tune transpose-512x512 transpose-4096x4096 transpose-64x100000
-"$study" export --max-variants 2
+"$study" export --max-variants 2 --c
 cp "$root"/studies/examples/{transpose.cuh,use_tuned.cu} .
-"$2" -std=c++20 -arch=native --extended-lambda --expt-relaxed-constexpr -I "$root/include" \
-  use_tuned.cu -o use_tuned
+nvcc=("$2" -std=c++20 -arch=native --extended-lambda --expt-relaxed-constexpr -I "$root/include")
+"${nvcc[@]}" use_tuned.cu -o use_tuned
 # The tuned shapes, their neighbours, both sides of where the choice changes, and far outside.
 ./use_tuned 512 512 4096 4096 64 100000 511 513 4095 4097 65 99999 1448 1448 1449 1449 \
   1 1 3 7 20000 9000 1000000 2
+
+"$2" -I . -c "$root/tests/gpu/transpose_from_c.c"
+"${nvcc[@]}" tuned.cu transpose_from_c.o -o from_c
+./from_c
 
 "$study" tune transpose-512x512 --objective warm
 "$study" export --objective warm --out warm.cuh
