@@ -62,6 +62,8 @@ target_compile_definitions(own_arm_edited PRIVATE FIRST_CONFIG=9)
 add_host_program(scripted_tuner programs/scripted_tuner.cpp)
 add_host_program(scripted_study programs/scripted_study.cpp)
 add_host_program(scripted_on_demand programs/scripted_on_demand.cpp)
+target_sources(scripted_on_demand PRIVATE programs/scripted_recipe.cpp)
+target_compile_definitions(scripted_on_demand PRIVATE HELPERS="${CMAKE_CURRENT_SOURCE_DIR}/helpers")
 add_host_program(scripted_study_edited programs/scripted_study.cpp)
 target_compile_definitions(scripted_study_edited PRIVATE SCRIPTED_EDIT)
 

@@ -42,6 +42,13 @@ TEST_SUITE("compile") {
     CHECK(calls() == before);
   }
 
+  TEST_CASE_FIXTURE(on_demand_study, "a variant gets the macros that its study gave the family") {
+    succeed(line({"compile", "toy-256", "--variants", "1"}));
+    CHECK_MENTIONS(read_file(folder / "a b/source"), "#define FROM_THE_STUDY 1\n#include \"");
+    succeed(line({"compile", "big-256", "--variants", "1"}));
+    CHECK(read_file(folder / "a b/source").find("FROM_THE_STUDY") == std::string::npos);
+  }
+
   TEST_CASE_FIXTURE(on_demand_study, "whatever shapes a module is part of its key") {
     succeed(line(compile));
     for (char const* other : {"SCRIPTED_VERSION=2", "TOURNEY_NVCC_FLAGS=-O3 -arch=sm_90a",

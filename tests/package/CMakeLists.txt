@@ -11,6 +11,7 @@ endforeach()
 add_test(NAME package.configure COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/configure.sh ${PROJECT_BINARY_DIR}
                                         "${CMAKE_PREFIX_PATH}" ${nvcc})
 add_test(NAME package.gpu_scripts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu_scripts.sh)
+add_test(NAME package.macros COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/macros.sh ${CMAKE_CXX_COMPILER})
 
 # Each public header compiles alone, and without any library. Programs among the tests do that for
 # tourney.cuh and dispatch.cuh.

@@ -4,6 +4,10 @@
 
 #include <tourney/family.cuh>
 
+#ifndef FIRST_OF_PAIR
+#define FIRST_OF_PAIR 1
+#endif
+
 struct host_family {
   static constexpr tourney::tolerance tolerance{};
   struct variant {
@@ -85,7 +89,7 @@ struct tourney::family<bump> : host_family {
   template <variant V>
   static void launch(shape s, options, buffers b, cudaStream_t) {
     for (int at = 0; at < s.count; ++at)
-      b.pairs[at / 2] = (b.x[at] += b.step[at]) + (at % 2 == 1 ? b.x[at - 1] : 0);
+      b.pairs[at / 2] = (b.x[at] += b.step[at]) + (at % 2 != FIRST_OF_PAIR ? b.x[at - 1] : 0);
   }
 };
 

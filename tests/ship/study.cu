@@ -2,6 +2,7 @@
 
 #include <tourney/tourney.cuh>
 
+#define FIRST_OF_PAIR 0  // Every export must carry this.
 #include "families.cuh"
 
 using namespace tourney;

@@ -67,17 +67,18 @@ struct nvcc_toolkit {
 /// Compiles a family's header with some of its variants into a shared object.
 class nvcc_compiler final : public variant_compiler {
  public:
-  nvcc_compiler(nvcc_toolkit toolkit, std::string const& header, std::string tag,
-                compile_cache& cache)
+  nvcc_compiler(nvcc_toolkit toolkit, std::string const& header, std::string macros,
+                std::string tag, compile_cache& cache)
       : toolkit_(std::move(toolkit)),
         header_(found_header(toolkit_.recipe.moved(header))),
+        macros_(std::move(macros)),
         tag_(spelled(std::move(tag))),
         sources_(find_sources(cache)) {
     sources_.require_as_built(toolkit_.recipe.digests);
   }
 
   [[nodiscard]] std::string identity() const override {
-    return sha256(toolkit_.settings + sources_.digest() + tag_);
+    return sha256(toolkit_.settings + sources_.digest() + macros_ + tag_);
   }
 
   [[nodiscard]] std::string target() const override {
@@ -162,13 +163,14 @@ extern "C" {{
   }
 
   [[nodiscard]] std::string includes() const {
-    return fmt::format("#include <tourney/family/on_demand.cuh>\n#include \"{}\"\n", header_);
+    return fmt::format("#include <tourney/family/on_demand.cuh>\n{}#include \"{}\"\n", macros_,
+                       header_);
   }
 
   /// Asking nvcc takes a second, so its answer is kept for as long as those files are the same.
   [[nodiscard]] source_set find_sources(compile_cache& cache) const {
     std::string const key = fmt::format(
-        "sources 1\n{}\n{}\n{}\n{}", toolkit_.settings, fmt::join(toolkit_.line, "\n"), header_,
+        "sources 1\n{}\n{}\n{}\n{}", toolkit_.settings, fmt::join(toolkit_.line, "\n"), includes(),
         environment().first_of({"CPATH"}) + environment().first_of({"CPLUS_INCLUDE_PATH"}));
     auto const listed_in = [](std::string const& rule) {
       auto paths = prerequisites_in(rule);
@@ -195,6 +197,7 @@ extern "C" {{
 
   nvcc_toolkit toolkit_;
   std::string header_;
+  std::string macros_;
   std::string tag_;
   source_set sources_;
 };

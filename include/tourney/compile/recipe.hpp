@@ -26,6 +26,18 @@ inline std::string architecture_named(std::string const& name) {
   throw error(name + " is no architecture; write it as in sm_80 or sm_90a");
 }
 
+/// The directives that give a family's header the macros which it had in its study. They go before
+/// each #include of it. `recorded` is as for a `build_recipe`.
+inline std::string macros_for(fs::path const& header, std::string const& recorded) {
+  std::string const start = "macro " + header.lexically_normal().string() + '\t';
+  std::string directives;
+  std::istringstream lines(recorded);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(start)) directives += line.substr(start.size()) + '\n';
+  }
+  return directives;
+}
+
 /// How a study's source was compiled, so that its variants can be compiled alike.
 class build_recipe {
  public:

@@ -51,12 +51,8 @@ class source_copy {
   }
 
   [[nodiscard]] std::vector<std::string> flags_for(fs::path const& copy) const {
-    auto all = flags_;
-    for (auto const& folder : folders_)
-      all.push_back("-I" + (copy / place_of(folder)).lexically_normal().string());
-    for (auto const& first : included_first_)
-      all.push_back("--pre-include=" + (copy / place_of(first)).string());
-    return all;
+    return flags_with(
+        [&](fs::path const& path) { return (copy / place_of(path)).lexically_normal(); });
   }
 
   std::vector<std::string> compiler;  ///< With the flags that suit only this machine.
@@ -66,6 +62,15 @@ class source_copy {
   static bool is_in(fs::path const& path, fs::path const& folder) {
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
            folder.end();
+  }
+
+  template <class Place>
+  [[nodiscard]] std::vector<std::string> flags_with(Place const& place) const {
+    auto all = flags_;
+    for (auto const& folder : folders_) all.push_back("-I" + place(folder).string());
+    for (auto const& first : included_first_)
+      all.push_back("--pre-include=" + place(first).string());
+    return all;
   }
 
   void sort_flag(std::string const& flag) {
@@ -87,10 +92,8 @@ class source_copy {
     work_folder const folder;
     fs::path const source = folder.path() / "includes.cu";
     publish(source, text, durability::cached);
-    auto line = compiler;
-    line.insert(line.end(), flags_.begin(), flags_.end());
-    for (auto const& one : folders_) line.push_back("-I" + one.string());
-    for (auto const& one : included_first_) line.push_back("--pre-include=" + one.string());
+    auto line = flags_with(plain_path);
+    line.insert(line.begin(), compiler.begin(), compiler.end());
     line.insert(line.end(), {"-MM", "-o", folder.path() / "rule", source});
     if (auto const call = call_compiler(line, folder.path(), {}); !call.failure.empty()) {
       throw error(

@@ -47,8 +47,9 @@ class compiled_on_demand final : public variant_source {
         compiler = std::make_shared<nvrtc_compiler>(nvrtc_library::find(study.cuda_major), *source,
                                                     architecture);
       } else {
-        compiler =
-            std::make_shared<nvcc_compiler>(*toolkit, kind.about.header, kind.tag_name, *cache_);
+        compiler = std::make_shared<nvcc_compiler>(*toolkit, kind.about.header,
+                                                   macros_for(kind.about.header, study.recipe),
+                                                   kind.tag_name, *cache_);
       }
     });
   }

@@ -186,12 +186,12 @@ inline std::string cpp_dispatcher(any_family const& kind, std::vector<table_plan
                             fmt::join(tables, ", "));
 }
 
-inline std::string cpp_header(std::vector<std::string> const& includes, std::string const& scope,
+/// `includes` are the directives that bring in its families.
+inline std::string cpp_header(std::string const& includes, std::string const& scope,
                               std::string const& tables) {
-  std::string text = export_notice() + "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n";
-  for (auto const& path : includes) text += cpp_include(path);
   if (scope != cpp_identifier(scope)) throw error("--namespace takes one C++ identifier");
-  return text + fmt::format("\nnamespace {0} {{\n{1}\n}}  // namespace {0}\n", scope, tables);
+  return export_notice() + "#pragma once\n\n#include <tourney/dispatch.cuh>\n\n" + includes +
+         fmt::format("\nnamespace {0} {{\n{1}\n}}  // namespace {0}\n", scope, tables);
 }
 
 }  // namespace tourney::detail

@@ -39,17 +39,24 @@ class python_package {
   }
 
   /// Gathers the files, and returns how each operator is called.
-  std::vector<std::string> gather(std::vector<callable> const& families, build_recipe const& recipe,
-                                  std::string const& scope, std::string const& tables) {
+  std::vector<std::string> gather(std::vector<callable> const& families,
+                                  std::string const& recorded, std::string const& scope,
+                                  std::string const& tables) {
     std::vector<operator_text> const operators(families.begin(), families.end());
-    std::vector<std::string> headers;
-    std::string text =
-        "#define TOURNEY_OPERATORS 0\n#include <tourney/ship/torch_library.cuh>\n#include "
-        "<tourney/dispatch.cuh>\n";
-    for (auto const& family : families)
-      text +=
-          cpp_include(headers.emplace_back(fs::absolute(recipe.moved(family.kind->about.header))));
-    source_copy const copy(recipe, text);
+    build_recipe const recipe(recorded);
+    auto const includes = [&](auto const& path_to) {
+      std::string text;
+      for (auto const& family : families) {
+        char const* const header = family.kind->about.header;
+        text += macros_for(header, recorded) + cpp_include(path_to(recipe.moved(header)));
+      }
+      return text;
+    };
+    source_copy const copy(recipe,
+                           "#define TOURNEY_OPERATORS 0\n"
+                           "#include <tourney/ship/torch_library.cuh>\n"
+                           "#include <tourney/dispatch.cuh>\n" +
+                               includes(plain_path));
     for (auto const& path : copy.paths) {
       files_["sources/copied" / copy.place_of(path)] = read_file(path);
       if (path.string().ends_with("/tourney/ship/torch_library.cuh"))
@@ -59,8 +66,8 @@ class python_package {
       throw error(
           "tourney's headers are among the system's, so they cannot be copied; install it "
           "elsewhere");
-    for (auto& header : headers) header = "copied" / copy.place_of(header);
-    files_[std::string("sources/") + package_header] = cpp_header(headers, scope, tables);
+    auto const in_copy = [&](fs::path const& header) { return "copied" / copy.place_of(header); };
+    files_[std::string("sources/") + package_header] = cpp_header(includes(in_copy), scope, tables);
     files_["sources/operators.cu"] = torch_source(operators, scope);
 
     json described = json::array();
