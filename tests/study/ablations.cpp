@@ -74,6 +74,7 @@ TEST_SUITE("study") {
                             folder / "T4.t4.json"};
     };
     for (auto const& [arms, cause] : {std::pair{"random+placebo", "would change nothing"},
+                                      {"random+no_corpus", "would change nothing"},
                                       {"auto+neighbours=0", "from 1 to 64"},
                                       {"auto+neighbours=2x", "from 1 to 64"},
                                       {"auto+plaecbo", "has no setting"},
@@ -81,9 +82,12 @@ TEST_SUITE("study") {
                                       {"hints_only+no_corpus", "needs a corpus"}}) {
       CHECK_MENTIONS(testing::refusal(replay(arms)), cause);
     }
+    auto without_prior = replay("auto,auto+no_corpus");
+    without_prior.erase(without_prior.end() - 4, without_prior.end());
+    CHECK_MENTIONS(testing::refusal(without_prior), "there is no --corpus or --prior");
     testing::succeed(
-        replay("auto,auto+no_corpus,auto+neighbours=2,hints_only,hints_only+neighbours=1@one,hints_"
-               "only+placebo"));
+        replay("auto,auto+no_corpus,auto+neighbours=2,hints_only,hints_only+neighbours=1@one,"
+               "hints_only+placebo"));
     campaign_records stored(folder / "out/of");
     auto const run_of = [&](char const* arm) {
       return stored.load({"bowl-1024", arm, 1}, run_phase::finished).value();

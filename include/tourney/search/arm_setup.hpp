@@ -25,6 +25,7 @@ struct setup_state {
   std::vector<std::function<void(workload const&, int repetition)>> preflight{};
   std::shared_ptr<prior const> given_prior{};  ///< If there is one, it is `past` too.
   std::size_t neighbours = 0;  ///< Unless this is 0, every lookup in `past` gives that many.
+  mutable bool asked_for_past = false;
 };
 
 }  // namespace detail
@@ -44,15 +45,17 @@ class arm_setup {
     state_.settings[name] = text;
   }
 
-  [[nodiscard]] bool has_corpus() const { return state_.past != nullptr; }
+  [[nodiscard]] bool has_corpus() const {
+    state_.asked_for_past = true;
+    return state_.past != nullptr;
+  }
 
   /// The corpus, which the manifest then records. Without one, nothing runs.
   [[nodiscard]] std::shared_ptr<corpus const> use_corpus() {
     if (!has_corpus()) {
       throw error(
           "a retrieval arm needs a corpus: give one with --corpus DIR, or give --prior. To make "
-          "one from campaigns "
-          "or landscapes, run `tourney corpus build DIR PATH...`");
+          "one from campaigns or landscapes, run `tourney corpus build DIR PATH...`");
     }
     state_.settings.merge(state_.past->settings());
     // A new kernel is embedded here, so that no run pays for it and a dead server shows at once.

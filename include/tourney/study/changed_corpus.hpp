@@ -24,17 +24,12 @@ class changed_corpus final : public corpus {
   }
 
   [[nodiscard]] std::map<std::string, std::string> settings() const override {
-    was_used_ = true;
     return real_->settings();
   }
-
-  /// An arm that takes a corpus records its settings.
-  [[nodiscard]] bool was_used() const { return was_used_; }
 
  private:
   std::shared_ptr<corpus const> real_;
   arm_changes changes_;
-  mutable bool was_used_ = false;
 };
 
 }  // namespace tourney::detail

@@ -30,14 +30,17 @@ inline std::function<void(run&)> set_up(any_arm const& entry, lineup const& ente
   if (!no_corpus) offered.past = entered.past;
   if (!no_corpus) offered.given_prior = entered.given_prior;
   if (!entry.origin.empty()) setup.describe("origin", entry.origin);
-  if (!placebo && neighbours == 0) return entry.bind(setup);
+  if (!no_corpus && !placebo && neighbours == 0) return entry.bind(setup);
 
-  auto const changed = std::make_shared<changed_corpus>(setup.use_corpus(), entry.changes);
-  offered.past = changed;
+  if (!entered.past)
+    throw error("that setting would change nothing, since there is no --corpus or --prior");
+  if (!no_corpus)
+    offered.past = std::make_shared<changed_corpus>(setup.use_corpus(), entry.changes);
   // A prior is taken whole, and not through lookups. Of a placebo, the arm gets only those.
   if (placebo) offered.given_prior = nullptr;
+  offered.asked_for_past = false;
   auto search = entry.bind(setup);
-  if (!changed->was_used())
+  if (!offered.asked_for_past)
     throw error("it uses no past results, so that setting would change nothing");
   return search;
 }
