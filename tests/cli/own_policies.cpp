@@ -111,6 +111,34 @@ grep -q 'Name: bowl-16' && echo '{"configs":[{"a":32,"b":32,"c":32}]}')");
     succeed(replay("own_arm_edited", "random"));
   }
 
+  TEST_CASE_FIXTURE(own_tool, "a rebuilt program adds an arm, unless an old one must run again") {
+    auto const replay = [&](char const* build, char const* arms, words const& more) {
+      return with({program(build), "replay", landscapes / "16.json", "--arms", arms, "--attempts",
+                   "3", "--out", out},
+                  more);
+    };
+    auto const extend = [&](char const* arms, words const& more = {}) {
+      return refusal(replay("own_arm_edited", arms, with({"--extend"}, more)));
+    };
+    char const* const both = "in_order,in_order@later";
+    char const* const changed = "arm code of in_order: was";
+    succeed(replay("own_arm", "in_order", {}));
+    auto const before = read_manifest(out).controls.at("arm code of in_order");
+    CHECK_MENTIONS(extend("in_order"), changed);
+    CHECK_MENTIONS(extend(both, {"--repetitions", "9"}), changed);
+    CHECK_MENTIONS(extend(both, {"--retry-failed"}), changed);
+
+    auto const grows = replay("own_arm_edited", both, {"--extend"});
+    succeed(grows);
+    auto const after = read_manifest(out).controls;
+    CHECK(after.at("arm code of in_order") == before);
+    CHECK(after.at("arm code of later") != before);
+    CHECK(fs::remove(out / "runs/bowl-16/1-later.json"));
+    succeed(grows);
+    CHECK(fs::remove(out / "runs/bowl-16/1-in_order.json"));
+    CHECK_MENTIONS(extend(both), changed);
+  }
+
   TEST_CASE_FIXTURE(own_tool, "tourney writes the prompts of a replay") {
     CHECK_MENTIONS(succeed({program("tourney"), "prompts", "--replay", landscapes, "--arms", "llm",
                             "--workloads", "bowl-16", "--out", out}),

@@ -88,9 +88,10 @@ inline controls without_growth(manifest const& stored, manifest const& wanted,
 /// The manifest of a campaign that grows from `stored` to `wanted`. Any other change is refused.
 inline manifest extended(manifest const& stored, manifest wanted, std::string const& origin) {
   if (auto const lost = text_of_growth(growth(wanted, stored)); !lost.empty()) {
-    throw error(fmt::format(
-        "{} can only grow, and this command leaves out {}. Name all that it has, and the new.",
-        origin, lost));
+    throw error(
+        fmt::format("{} can only grow, and this command leaves out {}. Name all that it has, and "
+                    "the new: it has --repetitions {} --arms {}",
+                    origin, lost, stored.repetitions, fmt::join(stored.arms, ",")));
   }
   auto step = growth(stored, wanted);
   bool const grows = !text_of_growth(step).empty();

@@ -41,7 +41,7 @@ struct sitting {
 /// made under other controls is refused, and the message names them.
 [[nodiscard]] TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan,
                                                              fs::path const& folder,
-                                                             bool extend = false);
+                                                             sitting const& part = {});
 
 /// Does the runs that a claimed folder still lacks.
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part);

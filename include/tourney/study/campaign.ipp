@@ -97,9 +97,46 @@ inline void run_block(campaign const& plan, std::size_t number, campaign_records
   }
 }
 
+inline bool has_searched_everywhere(campaign_records& store, std::string const& arm) {
+  try {
+    for (std::size_t block = 0; block < store.blocks(); ++block) {
+      run_key const key = store.key_in(block, arm);
+      if (!store.load(key, run_phase::finished) && !store.load(key, run_phase::searched))
+        return false;
+    }
+    return true;
+  } catch (unusable_record const&) {
+    return false;
+  }
+}
+
+/// A new arm of one's own changes the program, and with it the digest of every other. Those that
+/// will not run again keep the digests that they ran under.
+inline void keep_code_of_finished_arms(manifest& wanted, fs::path const& folder) {
+  campaign_records store(folder);
+  manifest const& stored = store.plan();
+  extension step = growth(stored, wanted);
+  if (!step.added_workloads.empty() || step.added_repetitions > 0) return;
+  if (step.added_arms.empty() && !stored.extensions.empty())
+    step = stored.extensions.back();  // It resumes.
+  if (step.added_arms.empty()) return;
+  for (auto const& arm : beyond(stored.arms, step.added_arms)) {
+    auto const then = stored.controls.find("arm code of " + arm);
+    auto const now = wanted.controls.find("arm code of " + arm);
+    if (then == stored.controls.end() || now == wanted.controls.end() || *now == *then) continue;
+    if (!has_searched_everywhere(store, arm)) continue;
+    now->second = then->second;
+    fmt::print(stderr, "Note: {} keeps its runs from an earlier build, whatever its code is now.\n",
+               arm);
+  }
+}
+
 TOURNEY_ENTRY descriptor claim_campaign_folder(campaign const& plan, fs::path const& folder,
-                                               bool extend) {
-  return claim_folder(folder, manifest_of(plan), extend);
+                                               sitting const& part) {
+  manifest wanted = manifest_of(plan);
+  if (part.extend && !part.retry_failed && fs::exists(folder / manifest::file_name))
+    keep_code_of_finished_arms(wanted, folder);
+  return claim_folder(folder, wanted, part.extend);
 }
 
 TOURNEY_ENTRY void run_campaign(campaign const& plan, fs::path const& folder, sitting const& part) {

@@ -52,7 +52,7 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
   plan.controls.merge(desk.controls());
   if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
   if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);
-  auto const lock = claim_campaign_folder(plan, options.out, options.part.extend);
+  auto const lock = claim_campaign_folder(plan, options.out, options.part);
   desk.record_to(live_replies);
   desk.require_ready();
   if (auto const forecast = desk.forecast(); !forecast.empty())
