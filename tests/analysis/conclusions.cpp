@@ -70,6 +70,20 @@ TEST_SUITE("analysis") {
     CHECK(lacks(report, "It helps"));
   }
 
+  TEST_CASE("a placebo is judged beside the real results that it stands in for") {
+    auto const report_with = [](double placebo) {
+      auto const study =
+          invented_study({{"auto+no_corpus", 1.5}, {"auto+placebo", placebo}, {"auto", 1}}, 12, 1);
+      return analysed(with_retrieval(with_retrieval(study, "auto", true), "auto+placebo", true))
+          .file("report.html");
+    };
+    auto const report = report_with(1.5);
+    CHECK_MENTIONS(report, "The content helps");
+    CHECK(lacks(report, "Not isolated"));
+    CHECK_MENTIONS(report_with(0.5), "The content hurts");
+    CHECK_MENTIONS(report_with(1), "not shown that the content matters");
+  }
+
   TEST_CASE("a stored run whose seconds ran out counts") {
     auto study = invented_study({{"a", 1}, {"b", 2}}, 2, 1);
     study.controls = {{"attempts", "100000"}, {"seconds", "8"}};

@@ -81,12 +81,32 @@ inline markup card(char const* question, markup const& answer) {
   return answer.empty() ? markup() : fill("<article><h2>{}</h2>\n{}</article>\n", question, answer);
 }
 
+/// Of a placebo arm beside the same arm with real results. Empty for any other.
+inline markup content_answer(findings const& found, std::string const& sham) {
+  constexpr std::string_view setting = "+placebo";
+  auto const at = sham.find(setting);
+  if (at == std::string::npos) return {};
+  std::string const real = std::string(sham).erase(at, setting.size());
+  for (auto const& pair : found.latency()) {
+    if (!pair.by_workload.ratio ||
+        std::minmax(pair.numerator, pair.denominator) != std::minmax(sham, real))
+      continue;
+    return fill("<p><b>{}</b> {}</p>\n",
+                !pair.by_workload.clear() ? "It is not shown that the content matters."
+                : ahead_in(pair) == real  ? "The content helps: a placebo does worse."
+                                          : "The content hurts: a placebo does better.",
+                latency_sentence(pair, corrected_p_name(found)));
+  }
+  return {};
+}
+
 inline markup retrieval_answer(findings const& found, analysis::retrieval_effect const& effect) {
   if (found.arm(effect.arm).never_treated()) {
     return fill("<p><b>Untested.</b> Retrieval reached none of the runs of {} that count.</p>\n",
                 arm_name(effect.arm));
   }
-  markup answer;
+  markup answer = content_answer(found, effect.arm);
+  if (!answer.empty()) return answer;
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
     auto const& pair = found.latency()[at];
     if (!pair.by_workload.ratio ||

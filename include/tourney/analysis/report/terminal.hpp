@@ -79,6 +79,9 @@ inline std::string terminal_summary(findings const& found) {
   if (auto const alike = equivalence_table(found);
       found.margin_percent && alike.front().size() > 1) {
     text += fmt::format("\nAlike within {:g}%:\n", *found.margin_percent) + aligned(alike);
+    text += wrapped(
+        "That takes both a low p and an interval within the margin. A difference that is beyond "
+        "noise may still be so small.");
   }
   if (!found.replications.empty()) text += '\n' + aligned(replication_table(found, true));
   if (!found.notes.empty()) text += '\n';
