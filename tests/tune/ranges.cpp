@@ -104,6 +104,17 @@ TEST_SUITE("tune") {
     CHECK_MENTIONS(refusal(tune(small)), "Remove it, and tune that range again");
   }
 
+  TEST_CASE_FIXTURE(range_store, "a range that was replaced comes back without a measurement") {
+    words const other{"--range", "size=64", "--seconds", "600"};
+    succeed(tune(small));
+    auto const first = read_file(stored);
+    succeed(tune(other));
+    CHECK(read_range(stored).shapes.size() == 1);
+    CHECK_MENTIONS(succeed(tune(small)), "(stored)");
+    CHECK(read_file(stored) == first);
+    CHECK_MENTIONS(succeed(tune(other)), "(stored)");
+  }
+
   TEST_CASE_FIXTURE(range_store, "a range ships no config that fails as a winner") {
     succeed(tune({"--range", "size=40", "--attempts", "99"}, "peak"));
     succeed(export_header());

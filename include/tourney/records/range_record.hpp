@@ -49,9 +49,14 @@ struct range_record {
 
 inline constexpr file_format range_format{"tourney range"};
 
-/// A family has one range on each shelf of a store.
+/// The one that `export` takes: the last that was asked for.
 inline fs::path range_file(fs::path const& shelf, std::string const& family) {
   return shelf / "ranges" / (file_name_for(family) + ".json");
+}
+
+/// Where a range waits that another has replaced as `current`.
+inline fs::path earlier_range_file(fs::path const& current, std::string const& request) {
+  return current.parent_path() / "earlier" / current.stem() / (file_name_for(request) + ".json");
 }
 
 /// A damaged file is an error, so that it is neither overwritten nor left out.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <set>
 
 #include "tourney/records/tuning_store.hpp"
@@ -245,15 +246,20 @@ TOURNEY_ENTRY tuned_range tune_range(study_definition const& study, live_options
 
   fs::path const file = range_file(shelf_of(store, first.subject.gpu, live.objective), kind.name);
   std::string const asked = short_digest(options.arm + ' ' + tuner.asked());
-  if (fs::exists(file)) {
-    auto const old = read_range(file);
-    if (!options.again && old.request == asked && is_current(old, kind, first.where))
-      return summary_of(old, kind, true);
+  auto const stored_in = [](fs::path const& path) {
+    return fs::exists(path) ? std::optional(read_range(path)) : std::nullopt;
+  };
+  auto const last = stored_in(file);
+  bool const replaces = last && last->request != asked;
+  auto range = last && !replaces ? last : stored_in(earlier_range_file(file, asked));
+  bool const is_known = range && !options.again && is_current(*range, kind, first.where);
+  if (!is_known) {
+    range = tuner.run(session);
+    range->request = asked;
   }
-  auto range = tuner.run(session);
-  range.request = asked;
-  range_format.save(file, range);
-  return summary_of(range, kind, false);
+  if (replaces) range_format.save(earlier_range_file(file, last->request), *last);
+  if (!is_known || !last || replaces) range_format.save(file, *range);
+  return summary_of(*range, kind, is_known);
 }
 
 }  // namespace tourney::detail
