@@ -1,6 +1,7 @@
 #include "helpers/scripted_program.hpp"
 #include "helpers/t1_file.hpp"
 #include "tourney/measure/npy.hpp"
+#include "tourney/t1/document.hpp"
 #include "tourney/t1/workload.hpp"
 
 namespace {
@@ -181,6 +182,20 @@ TEST_SUITE("t1") {
       text[json::json_pointer(place)] = given;
       CHECK_MENTIONS(refused(), wanted);
     }
+  }
+
+  TEST_CASE_FIXTURE(t1_file, "a slip in an optional key or a flag is named") {
+    kernel()["Comment"] = "Other keys do no harm.";
+    kernel()["GridDivX"] = json::array();
+    CHECK_MENTIONS(refusal({program("own_tool"), "tune", saved(), "--atempts", "20"}), "--atempts");
+    kernel()["Arguments"][0]["accesstype"] = "ReadOnly";
+    CHECK_MENTIONS(error_of([&] { return t1::read_document(saved()); }),
+                   "Arguments[0].accesstype is no key of T1. Did you mean AccessType?");
+    kernel()["Arguments"][0]["AccessType"] = "WriteOnly";
+    CHECK(t1::read_document(saved()) == text);
+    kernel()["ReferenceArgument"] = json::array();
+    CHECK_MENTIONS(error_of([&] { return t1::read_document(saved()); }),
+                   "Did you mean ReferenceArguments?");
   }
 
   TEST_CASE_FIXTURE(t1_file, "without CUDA a space is counted, and tuning says what it needs") {

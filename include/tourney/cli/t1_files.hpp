@@ -71,10 +71,13 @@ inline void take_t1_files(CLI::App& command, study_definition& study, char const
   add_file_flags(command, *given);
   command.footer(fmt::format("Example: tourney {} blur.json {}", command.get_name(), example));
   command.parse_complete_callback([&command, &study, paths, given] {
+    // Or the value of a mistyped flag would be opened as a file.
+    if (command.remaining_size() > 0) throw CLI::ExtrasError(command.remaining());
     std::vector<t1::adopted_file> files;
     for (auto const& path : *paths) {
       auto const& file = files.emplace_back(t1::adopt_file(study, path, *given));
-      if (given->needs_data) fmt::print("{}: {}\n", file.id, file.checks);
+      if (given->needs_data)
+        fmt::print("{}: read as {} would; {}\n", file.id, file.tuner, file.checks);
     }
     std::fflush(stdout);
     apply_budgets(command, files);

@@ -23,6 +23,7 @@ struct file_options {
 
 struct adopted_file {
   std::string id;
+  std::string tuner;  ///< Whose rules hold.
   std::string checks;
   std::optional<long long> attempts{};  ///< These two are its Budget.
   std::optional<long long> seconds{};

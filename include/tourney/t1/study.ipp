@@ -92,7 +92,8 @@ TOURNEY_ENTRY adopted_file adopt_file(study_definition& study, fs::path const& p
     return *known;
   };
 
-  adopted_file adopted{subject.id, file->checks};
+  adopted_file adopted{subject.id, file->written_for == dialect::ktt ? "KTT" : "Kernel Tuner",
+                       file->checks};
   if (file->top["Budget"]) read_budget(file->top["Budget"], subject.space.count().configs, adopted);
   return adopted;
 }
