@@ -2,7 +2,7 @@
 # macros.sh CXX: which macros tools/cmake/outside_macros.awk finds for each family of a study.
 set -euo pipefail
 finder=$(cd "$(dirname "$0")/../.." && pwd)/tools/cmake/outside_macros.awk
-compiler=$1
+compiler=$1 flags=()
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/my project/"{kernels,study_families}
@@ -15,8 +15,8 @@ family() { lines "kernels/$1.cuh" '#pragma once' "${@:2}" "constexpr about about
 expect() {
   local found
   lines study.cu "${@:2}"
-  found=$("$compiler" ${flag:+"$flag"} -I "$PWD" -E -dD -dI -x c++ "$PWD/study.cu" |
-    awk -f "$finder" <(find "$PWD" -type f ! -name library.h) <(find "$PWD" -type f) - 2>&1 || echo refused)
+  found=$("$compiler" "${flags[@]}" -I "$PWD" -E -dD -dI -x c++ "$PWD/study.cu" |
+    awk -v flagged="OTHER BLOCK" -f "$finder" <(find "$PWD" -type f ! -name library.h) <(find "$PWD" -type f) - 2>&1 || echo refused)
   found=$(sed -e "s|$PWD/||g" -e 's|macro kernels/||' -e 's|\.cuh\t| |' <<<"$found" | paste -sd ';')
   # shellcheck disable=SC2053 # It is a pattern.
   [[ $found == $1 ]] || { echo "For ${*:2}, wanted \"$1\" and found \"$found\"" && exit 1; }
@@ -39,8 +39,10 @@ expect 'a #undef BLOCK;a #define BLOCK (SIDE \* SIDE);a #undef SIDE;a #define SI
 # One family's macro reaches the next, as in the study, but not the other way. A flag reaches all.
 expect 'a #undef BLOCK;b #undef BLOCK;b #define BLOCK 128' "$a" "$b"
 expect 'a #undef BLOCK;b #undef BLOCK' "$a" '#undef BLOCK' "$b"
-flag=-DBLOCK=64 expect '' "$a" "$b"
-flag=-DBLOCK=64 expect '*b #define FAST 1' '#define FAST 1' "$a" "$b"
+expect '*b #define FAST 1*' '#define FAST 1' "$a" "$b"
+flags=(-DBLOCK=64 -DFAST=1)
+expect 'a #undef BLOCK;a #define BLOCK 64;b #undef BLOCK;b #define BLOCK 64' "$a" "$b"
+flags=()
 
 # A library's macros are its own affair, whatever else may define them.
 lines library.h '#pragma once' '#define BLOCK 1' '#if 0' '#define FAST 1' '#endif'
@@ -50,6 +52,8 @@ expect '' "$a" '#undef BLOCK' '#include "kernels/d.cuh"'
 
 # Those under FAMILIES are compiled alone.
 lines study_families/prelude.cuh "#include \"$PWD/kernels/a.cuh\"" "#include \"$PWD/kernels/b.cuh\""
-flag=-include$PWD/study_families/prelude.cuh
+flags=(-include "$PWD/study_families/prelude.cuh")
 expect 'a #undef BLOCK;b #undef BLOCK' "$a" "$b"
 expect 'error: study.cu defines FAST for kernels/a.cuh, which is listed under FAMILIES*refused' '#define FAST 1' "$a"
+flags+=(-DBLOCK=64)
+expect 'a #undef BLOCK;a #define BLOCK 64;b #undef BLOCK;b #define BLOCK 64' "$a" "$b"

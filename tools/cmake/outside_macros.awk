@@ -1,9 +1,10 @@
-# awk -f outside_macros.awk OWN SOURCES PREPROCESSED
+# awk -v flagged=NAMES -f outside_macros.awk OWN SOURCES PREPROCESSED
 #
 # A family's header is compiled again without its study: on demand, and wherever it is exported. For
 # each, this prints the directives that give it the macros which it had in the study, as lines of
-# "macro HEADER<tab>DIRECTIVE". PREPROCESSED is the study under -E -dD -dI. A macro counts if a
-# file that OWN lists defines it, and the header, or any of SOURCES that it includes, names it.
+# "macro HEADER<tab>DIRECTIVE". PREPROCESSED is the study under -E -dD -dI. A macro counts if the
+# header, or any of SOURCES that it includes, names it; and if it is defined in a file that OWN lists,
+# or by a flag and is among NAMES.
 
 function plain(path) {
   while (sub(/\/\.?\//, "/", path) || sub(/\/[^\/]+\/\.\.\//, "/", path)) {}
@@ -68,7 +69,7 @@ function inherit(header,    at, found) {
     if (!reaches(header, at, first_included[header]) || (header, macro[at]) in settled) continue
     if ((header, definer[at]) in includes) {
       settled[header, macro[at]]
-    } else if (!(header in listed)) {
+    } else if (!(header in listed && definer[at] in own)) {
       tell(header, macro[at], definitions[at])
       read_words(header, definitions[at])
       found = 1
@@ -79,7 +80,7 @@ function inherit(header,    at, found) {
 
 function refuse_ignored_macros(header,    at) {
   for (at = 1; at <= macros; ++at) {
-    if (!reaches(header, at, last_included[header]) || definer[at] in in_listed) continue
+    if (!reaches(header, at, last_included[header]) || !(definer[at] in own) || definer[at] in in_listed) continue
     printf "error: %s defines %s for %s, which is listed under FAMILIES and so is compiled alone. " \
            "Define it in that header, or with target_compile_definitions\n",
            definer[at], macro[at], header > "/dev/stderr"
@@ -109,8 +110,9 @@ $1 == "#define" || $1 == "#undef" {
   name = $2
   sub(/\(.*/, "", name)
   if (name in latest && !(latest[name] in until)) until[latest[name]] = FNR
-  if (!(file in own)) foreign[name]
-  if ($1 == "#undef" || !(file in own)) next
+  counts = file in own || (file ~ /^<command.line>$/ && index(" " flagged " ", " " name " "))
+  if (!counts) foreign[name]
+  if ($1 == "#undef" || !counts) next
   macro[latest[name] = ++macros] = name
   definitions[macros] = $0
   definer[macros] = file
