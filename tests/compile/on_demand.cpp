@@ -33,7 +33,7 @@ struct on_demand_study {
 
 TEST_SUITE("compile") {
   TEST_CASE_FIXTURE(on_demand_study, "a cache that was filled without a GPU serves a tuning") {
-    CHECK_MENTIONS(succeed(line({"compile", "toy-256", "--variants", "4", "--arch", "sm_90a"},
+    CHECK_MENTIONS(succeed(line({"compile", "toy-256", "--variants", "4", "--arch", "sm_90"},
                                 {"SCRIPTED_GPU=none"})),
                    "4 variants compiled, 0 were cached, 0 failed");
     CHECK_MENTIONS(succeed(line(compile)), "7 variants compiled, 4 were cached");

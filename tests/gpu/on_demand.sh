@@ -13,7 +13,7 @@ says() {
 }
 
 says '3 variants compiled, 0 were cached' "$1" compile numbered --variants 3 --arch sm_90a --compilers 1
-says '0 variants compiled, 3 were cached' "$1" compile numbered --variants 3 --arch sm_90a
+says '0 variants compiled, 3 were cached' "$1" compile numbered --variants 3 --arch sm_90
 says 'TOURNEY_SOURCE_DIR' env "TOURNEY_SOURCE_DIR=$work" "$1" compile numbered --variants 1
 [[ ${2:-} == gpu ]] || exit 0
 

@@ -36,9 +36,10 @@ inline void define_compile(CLI::App& command, study_definition const& study) {
       .add_option("--variants", given->variants,
                   "Of each: the default and a fixed sample (default: all)")
       ->check(CLI::Range(std::size_t{1}, search_space::max_configs));
-  command.add_option("--arch", given->architecture, "As in sm_90a (default: the study's)");
+  command.add_option("--arch", given->architecture,
+                     "The GPU's, as in sm_90 (default: the study's)");
   add_compile_flags(command, given->limits);
-  command.footer("Example: compile softmax-4096x1024 --variants 100 --arch sm_90a");
+  command.footer("Example: compile softmax-4096x1024 --variants 100");
   command.callback([&study, given] {
     if (!study.on_demand) {
       throw error(
@@ -55,7 +56,7 @@ inline void define_compile(CLI::App& command, study_definition const& study) {
     if (given->limits.compilers == 0) given->limits.compilers = usual_compilers(false);
     auto const& name = given->architecture;
     auto const pool =
-        compiled_on_demand(study, families, name.empty() ? "" : architecture_named(name))
+        compiled_on_demand(study, families, name.empty() ? 0 : std::stoi(architecture_named(name)))
             .start(given->limits);
     for_each_venue(venues, [&](venue const& place) {
       print_filled(place.subject,

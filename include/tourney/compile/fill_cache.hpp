@@ -24,6 +24,7 @@ inline filled_cache fill_cache(compile_pool& pool, workload const& subject, std:
   auto const order = sample_variants(subject.space, most);
   filled_cache done;
   progress meter("variants", order.size());
+  std::size_t shown = pool.counts().compiled;
   look_ahead compiling(&pool, subject, order);
   for (config const id : order) {
     bool const cached = compiling.next().cached;
@@ -34,8 +35,9 @@ inline filled_cache fill_cache(compile_pool& pool, workload const& subject, std:
     }
     if (cached) {
       meter.skip(1);
-    } else {
-      meter.advance(pool.status());
+    } else if (std::size_t const now = pool.counts().compiled;
+               now > shown) {  // A batch ends at once.
+      meter.advance(pool.status(), now - std::exchange(shown, now));
     }
   }
   return done;

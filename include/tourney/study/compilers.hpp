@@ -22,10 +22,8 @@ namespace tourney::detail {
 /// toolkit or source, and reads the sources of these families.
 class compiled_on_demand final : public variant_source {
  public:
-  /// `architecture` is as in "90a". An empty one is that of the GPU `sm` or, without that, the
-  /// first that the study was built for.
-  compiled_on_demand(study_definition const& study, std::set<std::string> const& families,
-                     std::string architecture, int sm = 0) {
+  /// `sm` is the GPU's, as in 90. With 0 it is the first that the study was built for.
+  compiled_on_demand(study_definition const& study, std::set<std::string> const& families, int sm) {
     std::vector<any_family const*> kinds;
     kinds.reserve(families.size());
     for (auto const& name : families) kinds.push_back(find_family(study, name));
@@ -33,7 +31,7 @@ class compiled_on_demand final : public variant_source {
         std::any_of(kinds.begin(), kinds.end(), [](auto const* kind) { return !kind->source; });
     std::optional<build_recipe> recipe;
     if (needs_nvcc || !study.recipe.empty()) recipe.emplace(study.recipe);
-    if (architecture.empty()) architecture = usual_architecture(recipe, sm);
+    std::string const architecture = architecture_for(recipe, sm);
 
     std::optional<nvcc_toolkit> toolkit;
     if (needs_nvcc) toolkit.emplace(*recipe, architecture);
@@ -64,7 +62,7 @@ class compiled_on_demand final : public variant_source {
   }
 
  private:
-  static std::string usual_architecture(std::optional<build_recipe> const& recipe, int sm) {
+  static std::string architecture_for(std::optional<build_recipe> const& recipe, int sm) {
     if (sm > 0) return recipe ? recipe->architecture_for(sm) : std::to_string(sm);
     if (!recipe) throw error("say which GPU this is for, as in --arch sm_90");
     if (!recipe->architectures.empty()) return recipe->architectures.front();

@@ -64,9 +64,8 @@ TOURNEY_ENTRY std::vector<venue> replayed_venues(study_definition const& study,
       return path.filename().string().starts_with(file_name_for(subject.id) + '.');
     });
     if (file == available.end()) {
-      throw error(fmt::format(
-          "{} has no landscape of {}; record it with `sweep`, or leave it out with --workloads",
-          folder.string(), subject.id));
+      throw error(fmt::format("{} has no landscape of {}; record it with `sweep`, or leave it out",
+                              folder.string(), subject.id));
     }
     files.push_back(*file);
   }

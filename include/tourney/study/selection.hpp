@@ -44,6 +44,8 @@ inline bool selects(std::vector<std::string> const& patterns, std::string const&
 
 [[noreturn]] inline void throw_no_match(std::vector<std::string> known,
                                         std::string const& pattern) {
+  if (lower_case(pattern).ends_with(".json"))
+    throw error(pattern + " is no workload of this study; T1 files go to the `tourney` command");
   for (std::size_t at = 0, count = known.size(); at < count; ++at) {
     known.push_back(family_in(known[at]));
   }

@@ -22,7 +22,7 @@ TOURNEY_ENTRY std::shared_ptr<variant_source const> variants_of_family(
   if (!study.on_demand) return variants_ahead(study);
   // The identity of a plain source is the same for any GPU, and its build need not have named one.
   return std::make_shared<compiled_on_demand>(study, std::set{family},
-                                              find_family(study, family)->source ? "90" : "");
+                                              find_family(study, family)->source ? 90 : 0);
 }
 
 inline void require_objective(study_definition const& study, std::string const& objective) {
@@ -38,9 +38,8 @@ inline std::shared_ptr<worker_evaluator> make_worker(study_definition const& stu
                                                      live_options const& options) {
   if (!study.make_device) {
     throw error(
-        "this command runs kernels, and this tourney was built without CUDA. Build it where nvcc "
-        "is "
-        "found, as tools/build does");
+        "this command runs kernels, and this program was built without CUDA. Build tourney where "
+        "nvcc is found, or give your own tool_main t1_on_gpu, as in docs/t1.md");
   }
   auto const brief = [briefs = study.briefs](workload const& subject,
                                              worker_options const& worker) {
@@ -61,7 +60,7 @@ inline void start_compilers(station& where, worker_evaluator& worker, study_defi
                             std::vector<venue> const& venues, int sm, live_options const& options) {
   std::set<std::string> families;
   for (auto const& place : venues) families.insert(place.subject.family);
-  auto const variants = std::make_shared<compiled_on_demand>(study, families, "", sm);
+  auto const variants = std::make_shared<compiled_on_demand>(study, families, sm);
   compile_options limits = options.compiling;
   if (limits.compilers == 0) limits.compilers = usual_compilers(true);
   auto const pool = variants->start(limits);

@@ -34,9 +34,9 @@ class progress {
     skipped_ += count;
   }
 
-  void advance(std::string_view doing) {
+  void advance(std::string_view doing, std::size_t count = 1) {
     std::lock_guard const hold(mutex_);
-    ++advanced_;
+    advanced_ += count;
     print(doing);
   }
 

@@ -73,9 +73,10 @@ class exporter {
       family.range = std::move(range);
     }
     if (!found.empty()) return found;
-    throw error(fmt::format("{} holds nothing to export for {}; run `tune` first",
-                            (options_.gpus.empty() ? options_.store : shelf.parent_path()).string(),
-                            options_.live.objective));
+    throw error(
+        fmt::format("the store {} holds nothing to export for the objective {}; run `tune` first",
+                    (options_.gpus.empty() ? options_.store : shelf.parent_path()).string(),
+                    options_.live.objective));
   }
 
   /// That of the GPU which the workload was tuned on. `purpose` starts the refusal of another.

@@ -36,7 +36,9 @@ class cuda_device final : public device {
   cuda_device(binder bind, objectives others)
       : bind_(std::move(bind)), objectives_(std::move(others)) {
     if (auto const status = cudaGetDeviceProperties(&properties_, 0); status != cudaSuccess) {
-      throw error(cudaGetErrorString(status));
+      int driver = 0;
+      cudaDriverGetVersion(&driver);
+      throw error(driver == 0 ? "this machine has no NVIDIA driver" : cudaGetErrorString(status));
     }
     cudaFuncAttributes attributes{};
     if (cudaFuncGetAttributes(&attributes, between_samples::restore<>) != cudaSuccess) {
