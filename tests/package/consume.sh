@@ -5,6 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 way=$1 build=$2 prefixes=$3 nvcc=${4:-}
 work=$(mktemp -d)
+export XDG_CONFIG_HOME=$work/settings
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
@@ -16,7 +17,8 @@ if [[ $way == archive ]]; then
   cpack --config "$build/CPackConfig.cmake" -B "$work"
   mkdir installed
   tar -xzf tourney-*.tar.gz -C installed --strip-components=1
-  installed/bin/tourney --version
+  (cd installed/share/tourney && ../../bin/tourney replay studies/recorded/landscapes/rope-* --attempts 5 \
+    --corpus studies/recorded/corpus --arms auto+no_corpus,auto --repetitions 1 --out "$work/ablation")
   prefixes="$work/installed;$prefixes"
 else
   # A repository of the working tree, so that what is not committed yet is tested too.

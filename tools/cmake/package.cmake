@@ -1,5 +1,6 @@
-# Installs the headers and the CMake files. With the tourney command comes the engine that was
-# compiled for it, so that a project's first study builds in seconds.
+# Installs the headers, the CMake files, and the manual with its examples and recorded data.
+# With the tourney command comes the engine that was compiled for it, so that a project's first
+# study builds in seconds.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -20,6 +21,10 @@ install(PROGRAMS tools/all_gpus tools/slurm/shard.sbatch
         DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)
 install(DIRECTORY tools/rivals DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)
+# In their places beside each other, for the manual's links and commands.
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney)
+install(DIRECTORY docs studies DESTINATION ${CMAKE_INSTALL_DATADIR}/tourney
+        PATTERN CMakeLists.txt EXCLUDE)
 if(TOURNEY_TOOL)
   set_target_properties(tourney_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tourney_tool)

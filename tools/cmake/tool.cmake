@@ -1,7 +1,8 @@
 # The tourney command. With nvcc it also runs the kernels of T1 files, whose variants NVRTC compiles
 # when they are needed. So only the engine's own few kernels are compiled here.
 
-if(TOURNEY_STUDIES AND CMAKE_CUDA_COMPILER)
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+if(CUDA IN_LIST languages)
   _tourney_require_toolkit()
   add_executable(tourney_tool tools/tourney.cu)
   target_link_libraries(tourney_tool PRIVATE tourney::cupti)
@@ -15,4 +16,7 @@ else()
   add_executable(tourney_tool tools/tourney.cpp)
 endif()
 set_target_properties(tourney_tool PROPERTIES OUTPUT_NAME tourney)
+if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  set_target_properties(tourney_tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+endif()
 target_link_libraries(tourney_tool PRIVATE tourney::engine)
