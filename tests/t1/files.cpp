@@ -188,6 +188,8 @@ TEST_SUITE("t1") {
     kernel()["Comment"] = "Other keys do no harm.";
     kernel()["GridDivX"] = json::array();
     CHECK_MENTIONS(refusal({program("own_tool"), "tune", saved(), "--atempts", "20"}), "--atempts");
+    CHECK_MENTIONS(refusal({program("own_tool"), "tune", saved(), "--range", "n=1:9"}),
+                   "not expected");
     kernel()["Arguments"][0]["accesstype"] = "ReadOnly";
     CHECK_MENTIONS(error_of([&] { return t1::read_document(saved()); }),
                    "Arguments[0].accesstype is no key of T1. Did you mean AccessType?");

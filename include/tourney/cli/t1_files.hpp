@@ -61,7 +61,8 @@ inline void apply_budgets(CLI::App& command, std::vector<t1::adopted_file> const
 
 /// Has a study's command take T1 files in place of workloads. They enter `study` before it runs.
 inline void take_t1_files(CLI::App& command, study_definition& study, char const* example) {
-  for (char const* name : {"workload", "workloads", "--workloads", "--family", "--shapes"}) {
+  for (char const* name : {"workload", "workloads", "--workloads", "--family", "--shapes",
+                           "--range", "--trace", "--max-variants"}) {
     if (auto* const own = command.get_option_no_throw(name)) command.remove_option(own);
   }
   auto const paths = std::make_shared<std::vector<fs::path>>();

@@ -51,26 +51,21 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
                            .add_option("--range", given->range.bounds,
                                        "Bounds to cover, as in rows=64:8192,cols=1024")
                            ->excludes(workloads, shapes);
-  auto const* const trace = command
-                                .add_option("--trace", given->range.trace,
-                                            "Shapes to cover: as --shapes, with a column `count`")
-                                ->excludes(workloads, shapes, bounds);
-  auto const* const family =
-      command.add_option("--family", given->range.family, "Whose shapes those are");
-  auto const* const variants =
-      command
-          .add_option("--max-variants", given->range.max_variants, "That cover a range or a trace")
-          ->check(CLI::Range(1, 16))
-          ->capture_default_str();
-  auto const* const attempts =
-      command.add_option("--attempts", given->tuning.limits.attempts, "For each shape")
-          ->check(CLI::Range(1, 100'000))
-          ->capture_default_str();
-  auto const* const seconds =
-      command
-          .add_option("--seconds", given->tuning.limits.seconds,
-                      "For each shape, or for all of a range or a trace (there 60 by default)")
-          ->check(CLI::PositiveNumber);
+  command
+      .add_option("--trace", given->range.trace,
+                  "Shapes to cover: as --shapes, with a column `count`")
+      ->excludes(workloads, shapes, bounds);
+  command.add_option("--family", given->range.family, "Whose shapes those are");
+  command.add_option("--max-variants", given->range.max_variants, "That cover a range or a trace")
+      ->check(CLI::Range(1, 16))
+      ->capture_default_str();
+  command.add_option("--attempts", given->tuning.limits.attempts, "For each shape")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  command
+      .add_option("--seconds", given->tuning.limits.seconds,
+                  "For each shape, or for all of a range or a trace (there 60 by default)")
+      ->check(CLI::PositiveNumber);
   command.add_option("--arm", given->tuning.arm, "Any shipped arm, or one of the study's")
       ->capture_default_str();
   command.add_option("--store", given->tuning.store, "Where results are kept")
@@ -85,10 +80,15 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
   add_prior_flag(command, given->resources.priors);
   add_model_flags(command, given->resources.models);
   command.footer("Example: tune softmax-4096x1000 softmax-512x50257 --attempts 26");
-  command.callback([&study, given, attempts, seconds, shapes, bounds, trace, family, variants] {
-    if (*bounds || *trace) {
-      if (*seconds) given->range.seconds = given->tuning.limits.seconds;
-      if (*attempts) given->range.attempts = given->tuning.limits.attempts;
+  command.callback([&command, &study, given] {
+    // By name, since the command loses some of its flags where it takes T1 files.
+    auto const has = [&](char const* name) {
+      auto const* const flag = command.get_option_no_throw(name);
+      return flag != nullptr && !flag->empty();
+    };
+    if (has("--range") || has("--trace")) {
+      if (has("--seconds")) given->range.seconds = given->tuning.limits.seconds;
+      if (has("--attempts")) given->range.attempts = given->tuning.limits.attempts;
       auto const done =
           tune_range(study, given->live, given->tuning, given->resources, given->range);
       fmt::print("{}: {} shapes searched and {} measured; {} configs of {} variants cover them{}\n",
@@ -96,9 +96,11 @@ inline void define_tune(CLI::App& command, study_definition const& study) {
                  done.stored ? " (stored)" : "");
       return;
     }
-    if (*variants) throw error("--max-variants needs --range or --trace; `export` has its own");
-    if (*family && !*shapes) throw error("--family needs --shapes, --range or --trace");
-    if (*seconds && !*attempts) given->tuning.limits.attempts = 100'000;
+    if (has("--max-variants"))
+      throw error("--max-variants needs --range or --trace; `export` has its own");
+    if (has("--family") && !has("--shapes"))
+      throw error("--family needs --shapes, --range or --trace");
+    if (has("--seconds") && !has("--attempts")) given->tuning.limits.attempts = 100'000;
     if (!given->shapes.empty()) {
       for (auto& id : read_shape_list(given->shapes, family_of_list(study, given->range.family))) {
         given->live.workloads.push_back(std::move(id));
