@@ -10,6 +10,9 @@ if(CUDA IN_LIST languages)
   if(architectures MATCHES "^[0-9]")
     list(APPEND architectures 75-virtual) # Any other GPU's driver compiles them from this.
   endif()
+  # CMake leaves out of an installed program's paths a toolkit in the checkout, such as .deps/ has.
+  cmake_path(GET TOURNEY_CUPTI_LIBRARY PARENT_PATH cupti_folder)
+  set_target_properties(tourney_tool PROPERTIES INSTALL_RPATH "$ORIGIN;${cupti_folder}")
   set_target_properties(tourney_tool PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static
                         CUDA_ARCHITECTURES "${architectures}" BUILD_RPATH "$ORIGIN")
 else()
