@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <string>
@@ -28,6 +29,11 @@ struct contrast {
   int matched_blocks = 0;
   bool llm_wait_missing = false;
   stats::effect by_workload, by_family;
+
+  /// Whichever way up.
+  [[nodiscard]] bool is_between(std::string const& one, std::string const& other) const {
+    return std::minmax(numerator, denominator) == std::minmax(one, other);
+  }
 };
 
 /// Once a contrast is tested, its figures are all that most tables need.

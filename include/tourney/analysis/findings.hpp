@@ -52,8 +52,7 @@ struct findings {
   [[nodiscard]] bool lacks_treatment(contrast const& pair) const {
     return std::any_of(retrieval.begin(), retrieval.end(), [&](retrieval_effect const& effect) {
       return effect.is_isolated() && arm(effect.arm).never_treated() &&
-             std::minmax(pair.numerator, pair.denominator) ==
-                 std::minmax(effect.arm, effect.control);
+             pair.is_between(effect.arm, effect.control);
     });
   }
 };

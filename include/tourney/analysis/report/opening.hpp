@@ -88,9 +88,7 @@ inline markup content_answer(findings const& found, std::string const& sham) {
   if (at == std::string::npos) return {};
   std::string const real = std::string(sham).erase(at, setting.size());
   for (auto const& pair : found.latency()) {
-    if (!pair.by_workload.ratio ||
-        std::minmax(pair.numerator, pair.denominator) != std::minmax(sham, real))
-      continue;
+    if (!pair.by_workload.ratio || !pair.is_between(sham, real)) continue;
     return fill("<p><b>{}</b> {}</p>\n",
                 !pair.by_workload.clear() ? "It is not shown that the content matters."
                 : ahead_in(pair) == real  ? "The content helps: a placebo does worse."
@@ -109,10 +107,7 @@ inline markup retrieval_answer(findings const& found, analysis::retrieval_effect
   if (!answer.empty()) return answer;
   for (std::size_t at = 0; at < found.latency().size(); ++at) {
     auto const& pair = found.latency()[at];
-    if (!pair.by_workload.ratio ||
-        std::minmax(pair.numerator, pair.denominator) != std::minmax(effect.arm, effect.control)) {
-      continue;
-    }
+    if (!pair.by_workload.ratio || !pair.is_between(effect.arm, effect.control)) continue;
     if (!effect.is_isolated()) {
       answer += fill("<b>Not isolated.</b> {} The two may differ in more than retrieval.",
                      latency_sentence(pair, corrected_p_name(found)));
