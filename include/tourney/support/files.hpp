@@ -31,14 +31,16 @@ class draft_file {
   TOURNEY_ENTRY explicit draft_file(fs::path path);
   draft_file(draft_file const&) = delete;
   draft_file& operator=(draft_file const&) = delete;
-  ~draft_file() { ::unlink(draft_.c_str()); }
+  ~draft_file() {
+    if (!draft_.empty()) ::unlink(draft_.c_str());
+  }
 
   TOURNEY_ENTRY void append(std::string_view bytes);
   TOURNEY_ENTRY void finish(durability keep);
 
  private:
   fs::path path_;
-  fs::path draft_;
+  fs::path draft_;  ///< Empty once it is finished.
   descriptor file_;
 };
 

@@ -102,6 +102,7 @@ TOURNEY_ENTRY void draft_file::append(std::string_view bytes) {
 TOURNEY_ENTRY void draft_file::finish(durability keep) {
   write_all(file_, {}, keep, path_);
   if (::rename(draft_.c_str(), path_.c_str()) != 0) throw_errno("cannot write " + path_.string());
+  draft_.clear();
 }
 
 TOURNEY_ENTRY void publish(fs::path const& path, std::string_view bytes, durability keep) {
