@@ -33,10 +33,10 @@ inline filled_cache fill_cache(compile_pool& pool, workload const& subject, std:
     } else {
       ++(cached ? done.cached : done.compiled);
     }
+    std::size_t const now = pool.counts().compiled;  // A whole batch ends at once.
     if (cached) {
       meter.skip(1);
-    } else if (std::size_t const now = pool.counts().compiled;
-               now > shown) {  // A batch ends at once.
+    } else if (now > shown) {
       meter.advance(pool.status(), now - std::exchange(shown, now));
     }
   }

@@ -250,15 +250,16 @@ TOURNEY_ENTRY tuned_range tune_range(study_definition const& study, live_options
     return fs::exists(path) ? std::optional(read_range(path)) : std::nullopt;
   };
   auto const last = stored_in(file);
-  bool const replaces = last && last->request != asked;
-  auto range = last && !replaces ? last : stored_in(earlier_range_file(file, asked));
+  bool const asked_last = last && last->request == asked;
+  auto range = asked_last ? last : stored_in(earlier_range_file(file, asked));
   bool const is_known = range && !options.again && is_current(*range, kind, first.where);
+  if (is_known && asked_last) return summary_of(*range, kind, true);
   if (!is_known) {
     range = tuner.run(session);
     range->request = asked;
   }
-  if (replaces) range_format.save(earlier_range_file(file, last->request), *last);
-  if (!is_known || !last || replaces) range_format.save(file, *range);
+  if (last && !asked_last) range_format.save(earlier_range_file(file, last->request), *last);
+  range_format.save(file, *range);
   return summary_of(*range, kind, is_known);
 }
 
