@@ -1,16 +1,9 @@
 /* Calls the tutorial's kernel through its exported C interface, at once and from a graph. */
 
 #include <cuda_runtime_api.h>
-#include <stdio.h>
-#include <stdlib.h>
 
+#include "../helpers/require.h"
 #include "tuned.h"
-
-#define REQUIRE(holds)                                               \
-  if (!(holds)) {                                                    \
-    fprintf(stderr, "Failed: %s\n%s\n", #holds, tuned_last_error()); \
-    exit(1);                                                         \
-  }
 
 enum { rows = 511, cols = 300 };
 static float host[rows * cols];

@@ -17,6 +17,7 @@ if [[ $way == archive ]]; then
   cpack --config "$build/CPackConfig.cmake" -B "$work"
   mkdir installed
   tar -xzf tourney-*.tar.gz -C installed --strip-components=1
+  installed/bin/tourney --version
   (cd installed/share/tourney && ../../bin/tourney replay studies/recorded/landscapes/rope-* --attempts 5 \
     --corpus studies/recorded/corpus --arms auto+no_corpus,auto --repetitions 1 --out "$work/ablation")
   prefixes="$work/installed;$prefixes"

@@ -1,16 +1,10 @@
 /* Calls the C interface of families.cuh, from C. */
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "../helpers/require.h"
 #include "tuned.h"
 
-#define REQUIRE(holds)                                               \
-  if (!(holds)) {                                                    \
-    fprintf(stderr, "Failed: %s\n%s\n", #holds, tuned_last_error()); \
-    exit(1);                                                         \
-  }
 #define REFUSED(call, status, words) \
   REQUIRE((call) == (status) && strstr(tuned_last_error(), words))
 
