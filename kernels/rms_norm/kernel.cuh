@@ -54,13 +54,13 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
     normalize_rows(T const* x, T const* weight, T* y, __grid_constant__ Layout const layout) {
   row_share<T, square_sum, Tiling::vectors, Case, Layout> const row(layout);
   int const last = row.last_chunk();
+  row.read_ahead(x);  // After the loads, it slows rows that a cluster shares by a seventh.
 
   square_sum own;
   for (int chunk = 0; chunk < last; ++chunk) own.absorb(row.peek(x, chunk, 0));
   auto held = row.load(x, last, 0);
   decltype(held) weights;
   if constexpr (Tiling::early_weights) weights = row.load_columns(weight, last);
-  row.read_ahead(x);
   own.absorb(held);
 
   float const scale = rsqrtf(__fdividef(row.reduce(own).sum, float(layout.cols)) + epsilon);
