@@ -6,12 +6,12 @@
 #include <cstring>
 
 /// What the estimates of an exported header are made of. `export` fits them with the same
-/// functions.
+/// functions. All are inlined, so that a header's hundreds of terms share their work.
 namespace tourney::terms {
 
-/// The base-2 logarithm of a number from 1 up, within 0.002. Unlike the library's, it is inlined,
-/// so that estimates share it, and no new version of the library can change a choice.
-inline double quick_log2(double value) {
+/// The base-2 logarithm of a number from 1 up, within 0.002. Unlike the library's, no new version
+/// of it can change a choice.
+[[gnu::always_inline]] inline double quick_log2(double value) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof bits);
   auto const fraction = static_cast<double>(static_cast<std::int64_t>(bits << 12 >> 12)) * 0x1p-52;
@@ -19,16 +19,29 @@ inline double quick_log2(double value) {
          fraction * (1.42286 + fraction * (-0.58208 + fraction * 0.15922));
 }
 
-/// How often `from` doubles on the way to `size`, counting no further than `to`.
-inline double doublings(double size, double from, double to) {
-  return quick_log2(std::min(std::max(size, from), to) / from);
+/// The quotient of two whole numbers from 1, rounded up. As integers, a constant `unit` costs no
+/// division.
+[[gnu::always_inline]] inline double units_in(double size, double unit) {
+  auto const whole = static_cast<std::int64_t>(size < 0x1p62 ? size : 0x1p62);
+  std::int64_t const count = (whole - 1) / static_cast<std::int64_t>(unit) + 1;
+  return static_cast<double>(count);
 }
 
-inline double above(double size, double limit) { return size > limit ? 1 : 0; }
+/// How often `from` doubles on the way to `size`, counting no further than `to`.
+[[gnu::always_inline]] inline double doublings(double size, double from, double to) {
+  double const at = quick_log2(size);
+  double const least = quick_log2(from);
+  double const most = quick_log2(to);
+  return (std::abs(at - least) - std::abs(at - most) + (most - least)) / 2;  // Without a branch.
+}
+
+[[gnu::always_inline]] inline double above(double size, double limit) {
+  return static_cast<double>(size > limit);
+}
 
 /// 1 unless `size` is a multiple of `unit`.
-inline double ragged(double size, double unit) {
-  return std::ceil(size / unit) * unit > size ? 1 : 0;
+[[gnu::always_inline]] inline double ragged(double size, double unit) {
+  return above(units_in(size, unit) * unit, size);
 }
 
 /// The blocks of a grid, and how many of them the work would fill.
@@ -39,11 +52,13 @@ struct grid {
   friend grid operator*(grid a, grid b) { return {a.blocks * b.blocks, a.filled * b.filled}; }
 };
 
-inline grid tiles(double size, double tile) { return {std::ceil(size / tile), size / tile}; }
+[[gnu::always_inline]] inline grid tiles(double size, double tile) {
+  return {units_in(size, tile), size / tile};
+}
 
 /// The doublings of time that go to partial tiles, and to a partial last wave of `slots` blocks.
-inline double waste(grid work, double slots = 1) {
-  return quick_log2(std::ceil(work.blocks / slots) * slots / work.filled);
+[[gnu::always_inline]] inline double waste(grid work, double slots = 1) {
+  return quick_log2(units_in(work.blocks, slots) * slots / work.filled);
 }
 
 }  // namespace tourney::terms
