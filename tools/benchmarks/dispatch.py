@@ -88,13 +88,16 @@ def measure(case: Case, count: int, seed: int, work: Path) -> list[list[Any]]:
     print(run(case.study, "tune", *ranged), f" That took {time.monotonic() - start:.0f} s.")
     run(case.study, "tune", family, "--store", work / "list")
     ids = draw(case, count, seed)
-    rows: list[list[Any]] = []
-    for workload, of_range, of_list in zip(
-        ids, choices(case, work / "range", ids), choices(case, work / "list", ids)
-    ):
-        best = tuned(case.study, workload, work / "own", "--attempts", 160)["leaders"][0]
-        times = timed_together(case.study, workload, [of_range, best, of_list], work / workload)
-        rows.append([workload, *(round(times[at], 3) for at in (0, 1, 3, 2))])
+    of_range, of_list = (choices(case, work / store, ids) for store in ("range", "list"))
+    own = tuned(case.study, ids, work / "own", "--attempts", 160)
+    configs = {
+        workload: [of_range[at], own[at]["leaders"][0], None, of_list[at]]
+        for at, workload in enumerate(ids)
+    }
+    rows: list[list[Any]] = [
+        [workload, *(round(us, 3) for us in times)]
+        for workload, times in timed_together(case.study, configs, work).items()
+    ]
     for name, column in [("the range", 1), ("the study's shapes", 4), ("the default", 3)]:
         losses = [row[column] / row[2] for row in rows]
         mean = statistics.geometric_mean(losses)

@@ -5,10 +5,17 @@ import argparse
 import json
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from tunings import timed_together, tuned
+from tunings import arm_that_tries, tuned
 
 OBJECTIVES = ("time", "warm")
+
+
+def times_in(tuning: Any, configs: list[Any]) -> list[float]:
+    return [
+        next(line["us"] for line in tuning["finals"] if line["config"] == one) for one in configs
+    ]
 
 
 def main() -> None:
@@ -18,12 +25,14 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        ids = [given.workload]
         winners = [
-            tuned(given.study, given.workload, work / "own", objective=one)["leaders"][0]
+            tuned(given.study, ids, work / "own", objective=one)[0]["leaders"][0]
             for one in OBJECTIVES
         ]
+        arm = arm_that_tries({given.workload: winners}, work / "winners.json")
         cold, warm = (
-            timed_together(given.study, given.workload, winners, work / one, one)
+            times_in(tuned(given.study, ids, work / one, "--arm", arm, objective=one)[0], winners)
             for one in OBJECTIVES
         )
     for objective, winner, cold_us, warm_us in zip(OBJECTIVES, winners, cold, warm):
