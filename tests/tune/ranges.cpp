@@ -49,6 +49,14 @@ TEST_SUITE("tune") {
     CHECK(learn_dispatch(evidence).held_out.value().mean > knowing + 0.005);
   }
 
+  TEST_CASE("a dispatch learns waves of clusters") {
+    auto const evidence = evidence_with([](double tile, extents const& shape) {
+      double const blocks = std::ceil(double(shape[0]) / tile) * std::ceil(double(shape[1]) / tile);
+      return std::ceil(blocks / 27) * std::pow(tile, 1.9);
+    });
+    CHECK(learn_dispatch(evidence).held_out.value().mean < 1.002);
+  }
+
   TEST_CASE("a dispatch learns divisibility, and passes over what cannot run") {
     auto const learned = learn_dispatch(evidence_with([](double tile, extents const& shape) {
       if (tile == 256) return shape[0] < 1000 ? HUGE_VAL : 0.9;

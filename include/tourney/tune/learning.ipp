@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tourney/support/averages.hpp"
+#include "tourney/support/parallel.hpp"
 #include "tourney/support/random.hpp"
 #include "tourney/tune/learning.hpp"
 #include "tourney/tune/stepwise.hpp"
@@ -49,19 +50,12 @@ class dispatch_learner {
   /// Only differences between configs decide. So what they share on each shape is free, and is
   /// found by turns with what sets each apart.
   [[nodiscard]] std::vector<cost_estimate> estimates() const {
-    constexpr int rounds = 8;
+    constexpr int rounds = 3;
     auto const general = tabulated(general_features(all_.pattern, shapes_));
-    std::vector<std::vector<known_term>> grids;
-    grids.reserve(configs());
-    for (auto const& numbers : all_.numbers) {
-      grids.push_back(
-          tabulated(grid_features(all_.pattern, possible_tiles(numbers), all_.multiprocessors)));
-    }
     column shared = least_;
     std::vector<cost_estimate> found(configs());
     for (int round = 0; round < rounds; ++round) {
-      for (std::size_t id = 0; id < configs(); ++id)
-        found[id] = fit(id, shared, general, grids[id]);
+      parallel_for(configs(), [&](std::size_t id) { found[id] = fit(id, shared, general); });
       for (std::size_t row = 0; row < shapes_.size(); ++row) {
         double sum = 0;
         double total = 0;
@@ -90,7 +84,7 @@ class dispatch_learner {
 
   /// An error matters most where the config is close to winning.
   [[nodiscard]] double weight(std::size_t row, std::size_t id) const {
-    constexpr double steepness = 6;
+    constexpr double steepness = 12;
     return 1 / (1 + steepness * loss(row, id));
   }
 
@@ -107,9 +101,8 @@ class dispatch_learner {
   }
 
   [[nodiscard]] cost_estimate fit(std::size_t id, column const& shared,
-                                  std::vector<known_term> const& general,
-                                  std::vector<known_term> const& grids) const {
-    constexpr std::size_t most_terms = 9;
+                                  std::vector<known_term> const& general) const {
+    constexpr std::size_t most_terms = 14;
     constexpr double noise = 0.01;
     column target(shapes_.size());
     column weights(shapes_.size());
@@ -120,9 +113,12 @@ class dispatch_learner {
     constexpr double never_ran = 100;
     if (*std::max_element(weights.begin(), weights.end()) == 0) return {never_ran};
 
+    // Not kept for the next round, since those of all configs would take hundreds of MiB.
+    auto const grids = tabulated(
+        grid_features(all_.pattern, possible_tiles(all_.numbers[id]), all_.multiprocessors));
     stepwise_fit steps(std::move(target), weights);
-    for (auto const& one : general) steps.offer(one.values, false);
-    for (auto const& one : grids) steps.offer(one.values, true);
+    for (auto const& one : general) steps.offer(one.values);
+    for (auto const& one : grids) steps.offer(one.values);
     for (std::size_t count = 0; count < most_terms && steps.advance(noise);) ++count;
     auto const coefficients = steps.coefficients();
     cost_estimate estimate{coefficients[0]};

@@ -153,10 +153,10 @@ class range_tuner {
   /// The rules may refuse a drawn shape. One of a trace was called, so its refusal is told.
   void keep_runnable(std::vector<wanted_shape> const& wanted) {
     constexpr double until_listed = 0.1;
+    std::size_t const most = is_trace() ? most_trace_shapes : most_range_shapes;
     std::string refusal;
     for (auto const& one : wanted) {
-      if (shapes_.size() == most_range_shapes || (!pace_.allows(until_listed) && !shapes_.empty()))
-        break;
+      if (shapes_.size() == most || (!pace_.allows(until_listed) && !shapes_.empty())) break;
       try {
         kind_.describe(id_of(one));
         shapes_.push_back(one);

@@ -115,9 +115,10 @@ inline std::vector<shape_feature> grid_features(id_pattern const& pattern,
   int const most_spanned = sizes.size() > 6 ? 2 : 3;
   std::vector<shape_feature> features;
   auto const add = [&](std::vector<shape_feature::side> const& sides) {
-    for (int const resident : {1, 2, 4}) {
-      if (multiprocessors > 0)
-        features.push_back({shape_feature::kind::waste, sides, double(resident * multiprocessors)});
+    // A multiprocessor may hold several tiles, and a cluster of them may share one.
+    for (double const resident : {1.0, 2.0, 4.0, 0.5, 0.25}) {
+      if (double const slots = std::floor(resident * multiprocessors); slots > 0)
+        features.push_back({shape_feature::kind::waste, sides, slots});
     }
   };
   tiles.push_back(1);

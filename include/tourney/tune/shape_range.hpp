@@ -17,7 +17,9 @@
 
 namespace tourney::detail {
 
-inline constexpr std::size_t most_range_shapes = 512;
+inline constexpr std::size_t most_range_shapes = 1024;
+/// Each becomes a row of the exported table, which a choice goes through.
+inline constexpr std::size_t most_trace_shapes = 512;
 
 struct wanted_shape {
   extents size{};
@@ -106,7 +108,7 @@ inline std::vector<wanted_shape> draw_shapes(std::vector<dimension_bounds> const
   random_stream random(0);
   std::vector<wanted_shape> shapes;
   std::set<extents> seen;
-  for (std::size_t draw = 0; draw < 16 * most_range_shapes; ++draw) {
+  for (std::size_t draw = 0; draw < 8 * most_range_shapes; ++draw) {
     extents size{};
     for (std::size_t at = 0; at < bounds.size(); ++at)
       size[at] = draw_extent(bounds[at], pattern.range(at).is_size(), random);

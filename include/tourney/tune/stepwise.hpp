@@ -27,9 +27,9 @@ class stepwise_fit {
     take(step_along(column(scales_.size(), 1)));
   }
 
-  /// Candidates are numbered in the order offered. One that is `rising` needs a positive weight.
-  void offer(column const& values, bool rising) {
-    candidate one{scaled(values), 0, 0, rising};
+  /// Candidates are numbered in the order offered.
+  void offer(column const& values) {
+    candidate one{scaled(values), 0, 0};
     one.length = dot(one.values, one.values);
     one.unexplained = one.length;
     for (auto const& done : steps_) one.unexplained -= square(dot(one.values, done.direction));
@@ -45,7 +45,7 @@ class stepwise_fit {
     for (std::size_t at = 0; at < candidates_.size(); ++at) {
       auto const& one = candidates_[at];
       double const along = dot(one.values, residual_);
-      if (one.unexplained > 1e-4 * one.length && (!one.rising || along > 0))
+      if (one.unexplained > 1e-4 * one.length)
         gains.emplace_back(-square(along) / one.unexplained, at);
     }
     auto const end = gains.begin() + std::ptrdiff_t(std::min(shortlist, gains.size()));
@@ -87,7 +87,6 @@ class stepwise_fit {
     column values;
     double length;       ///< Squared, as is the next.
     double unexplained;  ///< What the columns taken leave of it.
-    bool rising;
   };
   struct step {
     column direction{};

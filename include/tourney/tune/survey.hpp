@@ -14,6 +14,7 @@
 #include "tourney/records/range_record.hpp"
 #include "tourney/search/json.hpp"
 #include "tourney/search/run.hpp"
+#include "tourney/support/random.hpp"
 #include "tourney/tune/cover.hpp"
 #include "tourney/tune/table_plan.hpp"
 
@@ -58,7 +59,7 @@ class survey {
       if (auto const found = subject.space.find(levels)) ids.push_back(*found);
     }
     if (ids.empty()) throw error("the rules refuse every config that was found");
-    auto const result = finals(where_, subject, ids, scrutiny::none);
+    auto const result = time_each(subject, ids);
     auto const ranked = result.ranked();
     row found{subject.id, 1, listed};
     for (auto const& one : result.all) {
@@ -125,6 +126,21 @@ class survey {
     workload subject = kind_.describe(id);
     subject.gpu = gpu_;
     return subject;
+  }
+
+  /// As attempts, which take a third as long as finals: a dispatch gains more from further shapes
+  /// than from further samples. The order is random, so that drift favours none over many shapes.
+  [[nodiscard]] standings time_each(workload const& subject, std::vector<config> ids) const {
+    random_stream(hash_name(subject.id)).shuffle(ids);
+    where_.measurer->open(subject);
+    standings timed;
+    double best_us = HUGE_VAL;
+    for (config const id : ids) {
+      timed.all.push_back({id, where_.measurer->measure(subject, id, best_us)});
+      if (auto const& last = timed.all.back().result; last.ok())
+        best_us = std::min(best_us, last.us);
+    }
+    return timed;
   }
 
   void drop(workload const& subject, config id, measurement const& fault) {
