@@ -49,10 +49,10 @@ TEST_SUITE("tune") {
     CHECK(learn_dispatch(evidence).held_out.value().mean > knowing + 0.005);
   }
 
-  TEST_CASE("a dispatch learns waves of clusters") {
+  TEST_CASE("a dispatch learns waves of clusters that leave multiprocessors idle") {
     auto const evidence = evidence_with([](double tile, extents const& shape) {
       double const blocks = std::ceil(double(shape[0]) / tile) * std::ceil(double(shape[1]) / tile);
-      return std::ceil(blocks / 27) * std::pow(tile, 1.9);
+      return std::ceil(blocks / 25) * std::pow(tile, 1.9);
     });
     CHECK(learn_dispatch(evidence).held_out.value().mean < 1.002);
   }
@@ -81,6 +81,11 @@ TEST_SUITE("tune") {
     CHECK(cover(cost, {1, 1, 1}, variants, {{2}}, 1) == std::vector<std::size_t>{3});
     CHECK(cover({{1, 9}, {HUGE_VAL, 9}}, {99, 1}, {{0}, {1}}, {}, 1) ==
           std::vector<std::size_t>{1});
+  }
+
+  TEST_CASE("a cover does not spend a variant on a compromise that two others make needless") {
+    cost_table const cost{{1.2, 1, 2}, {1.2, 2, 1}};
+    CHECK(cover(cost, {1, 1}, {{0}, {1}, {2}}, {}, 2) == std::vector<std::size_t>{1, 2});
   }
 
   TEST_CASE("drawn shapes keep to their bounds and steps, and some are odd") {

@@ -108,18 +108,28 @@ inline std::vector<double> possible_tiles(std::span<double const> numbers) {
   return tiles;
 }
 
+/// How many tiles a GPU may work on at once: up to four on each multiprocessor, or one on a cluster
+/// of two or four. A cluster cannot span two of the GPU's groups of multiprocessors, so the larger
+/// ones leave some idle: an H200's 132 run 30.
+inline std::vector<double> possible_waves(int multiprocessors) {
+  constexpr double least_busy = 0.88;
+  std::vector<int> counts{multiprocessors, 2 * multiprocessors, 4 * multiprocessors,
+                          multiprocessors / 2};
+  for (int count = multiprocessors / 4; 4 * count > least_busy * multiprocessors; --count)
+    counts.push_back(count);
+  std::erase(counts, 0);
+  return {counts.begin(), counts.end()};
+}
+
 /// The waste of grids that tile one dimension and span any others, or that tile two.
 inline std::vector<shape_feature> grid_features(id_pattern const& pattern,
                                                 std::vector<double> tiles, int multiprocessors) {
   auto const sizes = size_dimensions(pattern);
   int const most_spanned = sizes.size() > 6 ? 2 : 3;
+  auto const waves = possible_waves(multiprocessors);
   std::vector<shape_feature> features;
   auto const add = [&](std::vector<shape_feature::side> const& sides) {
-    // A multiprocessor may hold several tiles, and a cluster of them may share one.
-    for (double const resident : {1.0, 2.0, 4.0, 0.5, 0.25}) {
-      if (double const slots = std::floor(resident * multiprocessors); slots > 0)
-        features.push_back({shape_feature::kind::waste, sides, slots});
-    }
+    for (double const slots : waves) features.push_back({shape_feature::kind::waste, sides, slots});
   };
   tiles.push_back(1);
   for (std::size_t position = 0; position < sizes.size(); ++position) {
