@@ -31,11 +31,13 @@ TEST_SUITE("nvrtc") {
   }
 
   TEST_CASE_FIXTURE(tuned_file,
-                    "the result that most configs give is the reference, whatever the default's") {
+                    "the result that most configs give is the reference, if the default gives it") {
     knobs()[0]["Values"] = "range(5)";
+    CHECK_MENTIONS(refusal(line("tune", {})),
+                   "9 of 14 configs give another result than the default");
+    knobs()[0]["Default"] = 3;
     auto const said = succeed(line("tune", {}));
     CHECK_MENTIONS(said, "checked against the result on which several configs agree");
-    CHECK_MENTIONS(said, "and the default fails");
     CHECK_MENTIONS(said, "5 wrong (out[0] differs)");
     CHECK_MENTIONS(said, " -DTHREADS=32\n");
     auto const tried = read_landscape(folder / "tuned/Scripted_GPU/k.t4.json");
@@ -53,6 +55,7 @@ TEST_SUITE("nvrtc") {
     }
 
     knobs()[0]["Values"] = "[0, 1]";
+    knobs()[0].erase("Default");
     text["ConfigurationSpace"].erase("Conditions");
     kernel()["Unchecked"] = true;
     CHECK_MENTIONS(refusal(line("tune", {})), "its configs do not agree: 3 of 6");

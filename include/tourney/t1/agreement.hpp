@@ -37,6 +37,7 @@ class agreement {
       break;
     }
     if (ran() < 2 || !is_settled(0)) throw error(why_not());
+    require_default_to_agree();
     fmt::print(stderr, "{}: {} of {} configs agree, and their result is the reference.\n",
                subject_.id, groups_[0].size(), ran());
     if (groups_.size() > 1)
@@ -67,6 +68,20 @@ class agreement {
     std::size_t const next = std::max(unsorted, groups_.size() > 1 ? groups_[1].size() : 0);
     return most >= std::min(several, ran() + unsorted) &&
            (2 * most > ran() + unsorted || most >= 2 * next);
+  }
+
+  /// A mistake can be in most configs, such as in all with a tile above 1. The default is the one
+  /// that its author has likeliest tested, so a vote against it settles nothing.
+  void require_default_to_agree() const {
+    config const usual = *subject_.space.default_config();
+    auto const has_it = [&](auto const& group) { return std::ranges::count(group, usual) > 0; };
+    if (std::none_of(groups_.begin() + 1, groups_.end(), has_it)) return;
+    throw error(fmt::format(
+        "{} has no reference, and {} of {} configs give another result than the default,\n  {}\n"
+        "One of them is\n  {}\nGive a reference with --expect or --reference-kernel, a wider "
+        "--tolerance, or a Default that you know to be right",
+        subject_.id, groups_[0].size(), ran(), subject_.space.describe(usual),
+        subject_.space.describe(groups_[0][0])));
   }
 
   std::vector<config> compiling_among(std::vector<config> const& panel) {
