@@ -50,11 +50,13 @@ TEST_SUITE("tune") {
   }
 
   TEST_CASE("a dispatch learns waves of clusters that leave multiprocessors idle") {
-    auto const evidence = evidence_with([](double tile, extents const& shape) {
+    auto evidence = evidence_with([](double tile, extents const& shape) {
       double const blocks = std::ceil(double(shape[0]) / tile) * std::ceil(double(shape[1]) / tile);
       return std::ceil(blocks / 25) * std::pow(tile, 1.9);
     });
-    CHECK(learn_dispatch(evidence).held_out.value().mean < 1.002);
+    double const knowing = learn_dispatch(evidence).held_out.value().mean;
+    evidence.multiprocessors = 128;  // Its clusters are more than 25.
+    CHECK(learn_dispatch(evidence).held_out.value().mean > knowing + 0.003);
   }
 
   TEST_CASE("a dispatch learns divisibility, and passes over what cannot run") {

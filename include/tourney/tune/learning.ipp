@@ -103,6 +103,7 @@ class dispatch_learner {
   [[nodiscard]] cost_estimate fit(std::size_t id, column const& shared,
                                   std::vector<known_term> const& general) const {
     constexpr std::size_t most_terms = 14;
+    constexpr int most_waves = 4;  // They take most of a choice's time.
     constexpr double noise = 0.01;
     column target(shapes_.size());
     column weights(shapes_.size());
@@ -119,7 +120,10 @@ class dispatch_learner {
     stepwise_fit steps(std::move(target), weights);
     for (auto const& one : general) steps.offer(one.values);
     for (auto const& one : grids) steps.offer(one.values);
-    for (std::size_t count = 0; count < most_terms && steps.advance(noise);) ++count;
+    for (int waves = 0; steps.taken().size() < most_terms && steps.advance(noise);) {
+      if (steps.taken().back() >= general.size() && ++waves == most_waves)
+        steps.withdraw_from(general.size());
+    }
     auto const coefficients = steps.coefficients();
     cost_estimate estimate{coefficients[0]};
     for (std::size_t const at : steps.taken()) {

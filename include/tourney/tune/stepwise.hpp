@@ -36,6 +36,9 @@ class stepwise_fit {
     candidates_.push_back(std::move(one));
   }
 
+  /// Those that were taken stay.
+  void withdraw_from(std::size_t first) { candidates_.resize(first); }
+
   /// Takes the candidate that best predicts rows which are left out one at a time, if it does so by
   /// more than luck would among so many, and by more than `noise`. Says whether it took one.
   bool advance(double noise) {
