@@ -74,7 +74,7 @@ class exporter {
     }
     if (!found.empty()) return found;
     throw error(
-        fmt::format("the store {} holds nothing to export for the objective {}; run `tune` first",
+        fmt::format("{}/ holds nothing to export for the objective \"{}\"; run `tune` first",
                     (options_.gpus.empty() ? options_.store : shelf.parent_path()).string(),
                     options_.live.objective));
   }
