@@ -29,7 +29,8 @@ says 'wrong' "$tourney" check smooth.json --configs 1 --input in=dump/out.npy --
 
 # The default, and the quarter of the space that is like it, now skip work.
 sed -i 's/if (row >= rows) return;/if (row >= rows - (items == 1)) return;/' smooth.cu
-says 'the default fails' "$tourney" tune smooth.json --attempts 12
+says 'another result than the default' "$tourney" tune smooth.json --attempts 12
+says 'the default fails' "$tourney" tune smooth.json --attempts 12 --reference-kernel smooth_plainly
 sed -i 's/"int32"/"int64"/' smooth.json
 says 'parameter 3 of the kernel has 4 bytes' "$tourney" check smooth.json --unchecked
 

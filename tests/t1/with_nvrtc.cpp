@@ -62,6 +62,13 @@ TEST_SUITE("nvrtc") {
     CHECK_MENTIONS(succeed(line("tune", {"--unchecked"})), "UNCHECKED");
   }
 
+  TEST_CASE_FIXTURE(tuned_file, "a default that does not compile has no vote") {
+    knobs()[0]["Values"] = "[0, 1, 2, 3, 4, 99]";
+    knobs()[0]["Default"] = 99;
+    text["ConfigurationSpace"].erase("Conditions");
+    CHECK_MENTIONS(succeed(line("tune", {})), "and the default fails");
+  }
+
   TEST_CASE_FIXTURE(tuned_file,
                     "a file's budget holds, and a change to its data voids the result") {
     text["Budget"] = {{{"Type", "ConfigurationCount"}, {"BudgetValue", 9}},
