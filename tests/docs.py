@@ -1,10 +1,11 @@
 """The manual's links lead somewhere, and what it quotes from a file is in that file."""
 
+import os
 import re
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(os.environ.get("MANUAL_ROOT", Path(__file__).resolve().parents[1])).resolve()
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("studies/**/*.md")]
 
 

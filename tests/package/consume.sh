@@ -21,8 +21,7 @@ if [[ $way == archive ]]; then
   (cd installed/share/tourney && ../../bin/tourney replay studies/recorded/landscapes/rope-* --attempts 5 \
     --corpus studies/recorded/corpus --arms auto+no_corpus,auto --repetitions 1 --out "$work/ablation")
   # The manual links to nothing that the archive lacks.
-  grep -rPo --include='*.md' '[^[]\]\(\K[^)#: ]+(?=[)#])' installed/share/tourney |
-    while IFS=: read -r page link; do ls -d "$(dirname "$page")/$link" >/dev/null; done
+  MANUAL_ROOT=installed/share/tourney python3 "$root/tests/docs.py" Manual.test_links
   prefixes="$work/installed;$prefixes"
 else
   # A repository of the working tree, so that what is not committed yet is tested too.
