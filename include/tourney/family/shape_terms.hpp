@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -20,7 +19,7 @@ namespace tourney::terms {
 }
 
 /// The quotient of two whole numbers from 1, rounded up. As integers, a constant `unit` costs no
-/// division.
+/// division; `ceil_div`'s remainder would make a choice a tenth slower.
 [[gnu::always_inline]] inline double units_in(double size, double unit) {
   auto const whole = static_cast<std::int64_t>(size < 0x1p62 ? size : 0x1p62);
   std::int64_t const count = (whole - 1) / static_cast<std::int64_t>(unit) + 1;

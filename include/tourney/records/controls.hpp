@@ -18,6 +18,9 @@ namespace tourney::detail {
 /// Everything that shapes a result, by name.
 using controls = std::map<std::string, std::string>;
 
+/// With an arm's name after it, the digest of the program, for an arm that has the user's code.
+inline constexpr char const* arm_code_control = "arm code of ";
+
 /// Empty if there is no such control, or it is no count.
 inline std::optional<std::size_t> whole_control(controls const& all, std::string const& name) {
   auto const found = all.find(name);

@@ -121,8 +121,8 @@ inline void keep_code_of_finished_arms(manifest& wanted, fs::path const& folder)
     step = stored.extensions.back();  // It resumes.
   if (step.added_arms.empty()) return;
   for (auto const& arm : beyond(stored.arms, step.added_arms)) {
-    auto const then = stored.controls.find("arm code of " + arm);
-    auto const now = wanted.controls.find("arm code of " + arm);
+    auto const then = stored.controls.find(arm_code_control + arm);
+    auto const now = wanted.controls.find(arm_code_control + arm);
     if (then == stored.controls.end() || now == wanted.controls.end() || *now == *then) continue;
     if (!has_searched_everywhere(store, arm)) continue;
     now->second = then->second;

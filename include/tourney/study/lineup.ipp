@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tourney/measure/code_digest.hpp"
+#include "tourney/records/controls.hpp"
 #include "tourney/retrieval/corpus.hpp"
 #include "tourney/retrieval/prior.hpp"
 #include "tourney/study/changed_corpus.hpp"
@@ -81,7 +82,7 @@ TOURNEY_ENTRY lineup enter_arms(std::vector<any_arm> const& chosen, budget limit
     }
     if (!entry.shipped || uses_own_embedder(setup.state(), resources.corpus)) {
       // No family has this name, so the digest is that of all the study's code.
-      entered.controls["arm code of " + entry.name] = code_digest("*");
+      entered.controls[arm_code_control + entry.name] = code_digest("*");
     }
     for (auto& check : setup.state().preflight) entered.preflight.push_back(std::move(check));
   }

@@ -53,7 +53,6 @@ inline std::vector<std::size_t> cover(cost_table const& cost, std::vector<double
                                       std::set<point> const& paid_for, std::size_t most_variants) {
   constexpr std::size_t most_configs = 16;
   constexpr double least_gain = 2e-4;
-  constexpr double unserved = 1e6;  // It outweighs any slowdown.
   auto const allowed = variants_to_cover(cost, weights, variants, paid_for, most_variants);
   std::vector<std::size_t> kept;
   std::vector<double> reached(cost.size(), unserved);

@@ -12,10 +12,11 @@ namespace tourney::detail {
 /// `cost[shape][variant]`: the variant's best result on the shape; infinite if it cannot run it.
 using cost_table = std::vector<std::vector<double>>;
 
-/// The sum over shapes of the log of their best cost among `kept`. A shape left without a config
-/// outweighs any slowdown.
+/// The log of the cost of a shape that is left without a config. It outweighs any slowdown.
+inline constexpr double unserved = 1e6;
+
+/// The sum over shapes of the log of their best cost among `kept`.
 inline double total_log_cost(cost_table const& cost, std::vector<std::size_t> const& kept) {
-  constexpr double unserved = 1e6;
   double total = 0;
   for (auto const& shape : cost) {
     double best = std::numeric_limits<double>::infinity();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "tourney/analysis/report/markup.hpp"
+#include "tourney/records/controls.hpp"
 
 namespace tourney::detail::reporting {
 
@@ -51,7 +52,7 @@ inline markup arm_glossary(findings const& found) {
     // A label, or a user's own arm, may have taken a shipped one's name.
     std::string const origin =
         control("origin of ", control("seed salt of ", "0") == "0" ? arm : "");
-    std::string const meaning = control("arm code of ", "").empty() ? meaning_of(origin) : "";
+    std::string const meaning = control(arm_code_control, "").empty() ? meaning_of(origin) : "";
     if (!meaning.empty()) entries += fill("<dt>{}</dt><dd>{}</dd>\n", arm, meaning);
   }
   return entries.empty() ? markup() : fill("<dl>{}</dl>\n", entries);
