@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "helpers/scripted_program.hpp"
+#include "helpers/stored_campaign.hpp"
 #include "tourney/support/json.hpp"
 
 namespace {
@@ -98,6 +99,16 @@ TEST_SUITE("compile") {
   TEST_CASE_FIXTURE(on_demand_study, "variants that wait share a call") {
     succeed(line({"compile", "big-256", "--variants", "40", "--compilers", "1"}));
     CHECK_MENTIONS(calls(), " 8\n");
+  }
+
+  TEST_CASE_FIXTURE(on_demand_study, "a run waits for the whole call that built a cached variant") {
+    succeed(line(with(compile, {"--compilers", "1"}), {"SCRIPTED_SECONDS=0.5"}));
+    auto const before = calls();
+    succeed(line({"run", "--workloads", "toy", "--attempts", "1", "--out", folder / "out"}));
+    CHECK(calls() == before);
+    auto const runs = load_campaign(folder / "out").runs;
+    REQUIRE(runs.size() == 4);
+    for (auto const& one : runs) CHECK(one.readiness_seconds >= 0.5);
   }
 
   TEST_CASE_FIXTURE(on_demand_study, "what is missing is found before any run") {

@@ -29,16 +29,18 @@ struct compiled_variant {
   std::string code;
   std::string failure;
   double seconds = 0;
+  int sharers = 1;
 
   [[nodiscard]] std::string stored() const {
-    return fmt::format("{}\n{}\n{}", seconds, failure, code);
+    return fmt::format("{} {}\n{}\n{}", seconds, sharers, failure, code);
   }
 
   static compiled_variant from(std::string const& stored) {
     auto const first = stored.find('\n');
     auto const second = stored.find('\n', first + 1);
     compiled_variant read{stored.substr(second + 1), stored.substr(first + 1, second - first - 1)};
-    std::from_chars(stored.data(), stored.data() + first, read.seconds);
+    char const* const gap = std::from_chars(stored.data(), &stored[first], read.seconds).ptr;
+    std::from_chars(gap + 1, &stored[first], read.sharers);
     return read;
   }
 };
@@ -77,7 +79,7 @@ class compile_pool final : public variant_queue {
     auto const& compiler = compiler_of(subject);
     std::string order = compiler.order_for(subject, id);
     std::string key =
-        fmt::format("variant 1\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
+        fmt::format("variant 2\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
     ticket const asked = std::stoull(short_digest(key), nullptr, 16);
     std::scoped_lock const lock(mutex_);
     auto& task = jobs_[asked];
@@ -101,7 +103,7 @@ class compile_pool final : public variant_queue {
     if (fault_) std::rethrow_exception(fault_);
     job const& task = *jobs_.at(asked);
     if (task.result == nullptr) return std::nullopt;
-    return compile_report{task.result->seconds, task.cached};
+    return compile_report{task.result->seconds, task.cached, task.result->sharers};
   }
 
   void wait(std::span<ticket const> asked, double seconds) override {
@@ -258,7 +260,8 @@ class compile_pool final : public variant_queue {
                                       [](auto const& task) { return task->wanted > 0; });
     });
     compiler.require_unchanged();
-    compiled_variant result{"", call.failure, watch.seconds() / static_cast<double>(taken.size())};
+    auto const sharers = static_cast<int>(taken.size());
+    compiled_variant result{"", call.failure, watch.seconds() / sharers, sharers};
     if (call.failure.empty()) {
       result.code = bytes_of(folder.path() / "module").value_or("");
       if (result.code.empty()) result.failure = "the compiler wrote nothing";

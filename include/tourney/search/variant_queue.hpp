@@ -11,8 +11,12 @@
 namespace tourney::detail {
 
 struct compile_report {
-  double seconds = 0;   ///< What compiling the variant took, whenever that was done.
+  double seconds = 0;   ///< The variant's share of its compiler's call, whenever that was made.
   bool cached = false;  ///< It was ready when it was asked for, so nobody waited those seconds.
+  int sharers = 1;      ///< The variants of that call.
+
+  /// No variant of a call is ready before it ends.
+  [[nodiscard]] double call_seconds() const { return seconds * sharers; }
 };
 
 /// Gets variants ready while the GPU measures others. Asking is only a head start:
