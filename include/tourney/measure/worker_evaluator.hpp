@@ -28,8 +28,8 @@ class worker_evaluator final : public evaluator, public device_tools {
         throw error(fmt::format("cannot start a worker: {}", cause.what()));
       }
       throw error(
-          fmt::format("no usable GPU: {}.\nUse a machine that has one, or replay landscapes "
-                      "with run --replay DIR.",
+          fmt::format("no usable GPU: {}.\nUse a machine that has one. Only a campaign can do "
+                      "without, by replaying landscapes: run --replay DIR.",
                       cause.what()));
     }
   }
