@@ -16,12 +16,14 @@ tourney_add_study(models models.cu)
 target_include_directories(models PRIVATE ${PROJECT_SOURCE_DIR})
 
 if(CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.[0-2]\\.")
-  tourney_add_study(large_spaces large_spaces.cu)
-  target_include_directories(large_spaces PRIVATE ${PROJECT_SOURCE_DIR})
-  # g++ takes an empty member of CUB's scan dispatch for an uninitialized one.
-  target_compile_options(large_spaces PRIVATE -Xcompiler=-Wno-maybe-uninitialized)
+  foreach(name large_spaces hard_spaces)
+    tourney_add_study(${name} ${name}.cu)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    # g++ takes an empty member of CUB's scan dispatch for an uninitialized one.
+    target_compile_options(${name} PRIVATE -Xcompiler=-Wno-maybe-uninitialized)
+  endforeach()
 else()
-  message(NOTICE "large_spaces is left out, since its CUB families need CUDA 13.0 to 13.2.")
+  message(NOTICE "large_spaces and hard_spaces are left out, since CUB's families need CUDA 13.0 to 13.2.")
 endif()
 
 tourney_add_study(first_study examples/first_study.cu)

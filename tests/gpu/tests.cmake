@@ -70,7 +70,7 @@ set_tests_properties(rejects.too_many_variants.nvcc PROPERTIES
                      PASS_REGULAR_EXPRESSION "^[^\n]*too many variants to compile ahead; add tourney::on_demand")
 
 if(TARGET large_spaces)
-  add_dependencies(all_tests large_spaces)
+  add_dependencies(all_tests large_spaces hard_spaces)
   add_test(NAME large_spaces.compile COMMAND large_spaces compile cub_scan_f32 --variants 2 --compilers 1)
   set_tests_properties(large_spaces.compile PROPERTIES PASS_REGULAR_EXPRESSION " 0 failed"
                        ENVIRONMENT TOURNEY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
