@@ -87,7 +87,7 @@ TEST_SUITE("analysis") {
 
   TEST_CASE("a campaign that kept only its tables gives the same contrasts again") {
     testing::temporary_folder const folder;
-    fs::path const published = TOURNEY_SOURCE_DIR "/studies/recorded/h100";
+    fs::path const published = TOURNEY_SOURCE_DIR "/studies/recorded/h200/live";
     CHECK_MENTIONS(analyze_path(published, folder.path(), {}), "660 runs of 4 arms");
     auto const ratios = [](fs::path const& file) {
       auto const table = csv_table::read(file, {"geometric_mean_ratio"});

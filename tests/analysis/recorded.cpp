@@ -6,7 +6,7 @@ using namespace tourney::detail;
 
 TEST_SUITE("analysis") {
   TEST_CASE("the shipped study's tables follow from its runs") {
-    fs::path const study = fs::path(TOURNEY_SOURCE_DIR) / "studies/recorded/h100";
+    fs::path const study = fs::path(TOURNEY_SOURCE_DIR) / "studies/recorded/h200/live";
     testing::temporary_folder const out;
     analyze_path(study, out.path());
     for (char const* const name : {"aggregate_statistics.csv", "equal_budget.csv"}) {
