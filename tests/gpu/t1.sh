@@ -18,6 +18,7 @@ says() {
 
 says '"configs": 136' "$tourney" space smooth.json --json
 says '2 variants compiled' "$tourney" compile smooth.json --variants 2 --arch sm_90
+says '2 were cached' "$tourney" compile smooth.json --variants 2 --arch sm_90 --reference-kernel smooth_plainly
 says '2 variants compiled' "$study" compile smooth --variants 2
 [[ -n ${3:-} ]] || exit 0
 

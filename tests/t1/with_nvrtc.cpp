@@ -87,6 +87,8 @@ TEST_SUITE("nvrtc") {
                    "there are out, in, argument_2");
     CHECK_MENTIONS(refusal(line("tune", {"--reference-kernel", "absent"})),
                    "the reference kernel does not compile");
+    CHECK_MENTIONS(refusal(line("compile", {"--arch", "sm_90", "--reference-kernel", "absent"})),
+                   "the reference kernel does not compile");
   }
 
   TEST_CASE_FIXTURE(tuned_file,

@@ -59,6 +59,8 @@ inline void define_compile(CLI::App& command, study_definition const& study) {
         compiled_on_demand(study, families, name.empty() ? 0 : std::stoi(architecture_named(name)))
             .start(given->limits);
     for_each_venue(venues, [&](venue const& place) {
+      if (study.compile_reference.contains(place.subject.id))
+        study.compile_reference.at(place.subject.id)(place.subject, *pool);
       print_filled(place.subject,
                    fill_cache(*pool, place.subject,
                               given->variants > 0 ? given->variants : search_space::max_configs));

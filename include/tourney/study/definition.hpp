@@ -14,6 +14,7 @@
 
 namespace tourney::detail {
 
+class compile_pool;
 struct worker_options;
 
 /// A program's policies without their types: all that the commands need. The `tourney` command is
@@ -36,6 +37,9 @@ struct study_definition {
   int cuda_major = 0;  ///< Of the toolkit that built the device.
   /// By workload, for families that are made at run time: see `brief_module`.
   std::map<std::string, std::function<std::string(workload const&, worker_options const&)>> briefs;
+  /// By workload, for those whose reference is a kernel that is compiled beside their variants.
+  std::map<std::string, std::function<void(workload const&, compile_pool const&)>>
+      compile_reference;
   std::map<std::string, std::string> units{{time_objective, "us"}};  ///< By objective.
 };
 

@@ -91,6 +91,11 @@ TOURNEY_ENTRY adopted_file adopt_file(study_definition& study, fs::path const& p
     if (known->empty()) *known = brief_of(*file, data, opened, worker);
     return *known;
   };
+  if (file->judged_by == reference::kernel) {
+    study.compile_reference[subject.id] = [file](workload const& opened, compile_pool const& pool) {
+      reference_module(*file, opened, pool);
+    };
+  }
 
   adopted_file adopted{subject.id, file->written_for == dialect::ktt ? "KTT" : "Kernel Tuner",
                        file->checks};
