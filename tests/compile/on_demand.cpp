@@ -111,6 +111,16 @@ TEST_SUITE("compile") {
     for (auto const& one : runs) CHECK(one.readiness_seconds >= 0.5);
   }
 
+  TEST_CASE_FIXTURE(on_demand_study, "a later arm waits for a free compiler as the first did") {
+    succeed(line(
+        {"run", "--workloads", "big", "--arms", "random,random@again", "--attempts", "16",
+         "--in-flight", "16", "--compilers", "1", "--repetitions", "1", "--out", folder / "out"},
+        {"SCRIPTED_SECONDS=0.5"}));
+    auto const runs = load_campaign(folder / "out").runs;
+    REQUIRE(runs.size() == 2);
+    for (auto const& one : runs) CHECK(one.readiness_seconds >= 0.75);  // Two calls of eight.
+  }
+
   TEST_CASE_FIXTURE(on_demand_study, "what is missing is found before any run") {
     words const campaign{"run", "--out", folder / "out"};
     CHECK_MENTIONS(refusal(line(campaign, {"CUDACXX=" + (folder / "none").string()})),

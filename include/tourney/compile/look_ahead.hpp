@@ -30,7 +30,7 @@ class look_ahead {
       tickets_.pop_front();
     }
     while (asked_ < order_.size() && tickets_.size() < queue_->appetite()) {
-      tickets_.push_back(queue_->request(subject_, order_[asked_++]));
+      tickets_.push_back(queue_->request_ahead(subject_, order_[asked_++]));
     }
     while (true) {
       if (auto const report = queue_->poll(tickets_.front())) return *report;

@@ -8,10 +8,12 @@
 #include <condition_variable>
 #include <deque>
 #include <exception>
+#include <locale>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <set>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <utility>
@@ -28,19 +30,20 @@ namespace tourney::detail {
 struct compiled_variant {
   std::string code;
   std::string failure;
-  double seconds = 0;
-  int sharers = 1;
+  compile_report cost{};
 
   [[nodiscard]] std::string stored() const {
-    return fmt::format("{} {}\n{}\n{}", seconds, sharers, failure, code);
+    return fmt::format("{} {} {}\n{}\n{}", cost.seconds, cost.sharers, cost.queued_seconds, failure,
+                       code);
   }
 
   static compiled_variant from(std::string const& stored) {
     auto const first = stored.find('\n');
     auto const second = stored.find('\n', first + 1);
     compiled_variant read{stored.substr(second + 1), stored.substr(first + 1, second - first - 1)};
-    char const* const gap = std::from_chars(stored.data(), &stored[first], read.seconds).ptr;
-    std::from_chars(gap + 1, &stored[first], read.sharers);
+    std::istringstream figures(stored.substr(0, first));
+    figures.imbue(std::locale::classic());
+    figures >> read.cost.seconds >> read.cost.sharers >> read.cost.queued_seconds;
     return read;
   }
 };
@@ -75,27 +78,10 @@ class compile_pool final : public variant_queue {
     return *families_.at(subject.family);
   }
 
-  ticket request(workload const& subject, config id) override {
-    auto const& compiler = compiler_of(subject);
-    std::string order = compiler.order_for(subject, id);
-    std::string key =
-        fmt::format("variant 2\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
-    ticket const asked = std::stoull(short_digest(key), nullptr, 16);
-    std::scoped_lock const lock(mutex_);
-    auto& task = jobs_[asked];
-    if (task == nullptr) {
-      task = std::make_shared<job>(job{&compiler, std::move(order), std::move(key)});
-      task->result = recall(task->key);
-      if (task->result != nullptr) {
-        task->cached = true;
-        counts_.cached += known_.insert(asked).second ? 1 : 0;
-      } else {
-        known_.insert(asked);
-        enqueue(task);
-      }
-    }
-    ++task->wanted;
-    return asked;
+  ticket request(workload const& subject, config id) override { return ask(subject, id, false); }
+
+  ticket request_ahead(workload const& subject, config id) override {
+    return ask(subject, id, true);
   }
 
   std::optional<compile_report> poll(ticket asked) override {
@@ -103,7 +89,9 @@ class compile_pool final : public variant_queue {
     if (fault_) std::rethrow_exception(fault_);
     job const& task = *jobs_.at(asked);
     if (task.result == nullptr) return std::nullopt;
-    return compile_report{task.result->seconds, task.cached, task.result->sharers};
+    compile_report report = task.result->cost;
+    report.cached = task.cached;
+    return report;
   }
 
   void wait(std::span<ticket const> asked, double seconds) override {
@@ -162,6 +150,7 @@ class compile_pool final : public variant_queue {
     variant_compiler const* compiler;
     std::string order;
     std::string key;
+    bool ahead;
     std::chrono::steady_clock::time_point asked_at = std::chrono::steady_clock::now();
     int wanted = 0;
     bool alone = false;
@@ -169,6 +158,29 @@ class compile_pool final : public variant_queue {
     std::shared_ptr<compiled_variant const> result{};
   };
   using batch = std::vector<std::shared_ptr<job>>;
+
+  ticket ask(workload const& subject, config id, bool ahead) {
+    auto const& compiler = compiler_of(subject);
+    std::string order = compiler.order_for(subject, id);
+    std::string key =
+        fmt::format("variant 2\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
+    ticket const asked = std::stoull(short_digest(key), nullptr, 16);
+    std::scoped_lock const lock(mutex_);
+    auto& task = jobs_[asked];
+    if (task == nullptr) {
+      task = std::make_shared<job>(job{&compiler, std::move(order), std::move(key), ahead});
+      task->result = recall(task->key);
+      if (task->result != nullptr) {
+        task->cached = true;
+        counts_.cached += known_.insert(asked).second ? 1 : 0;
+      } else {
+        known_.insert(asked);
+        enqueue(task);
+      }
+    }
+    ++task->wanted;
+    return asked;
+  }
 
   [[nodiscard]] std::shared_ptr<compiled_variant const> recall(std::string const& key) const {
     if (auto const known = mishaps_.find(key); known != mishaps_.end())
@@ -253,6 +265,12 @@ class compile_pool final : public variant_queue {
     std::vector<std::string> orders;
     for (auto const& task : taken) orders.push_back(task->order);
     work_folder const folder;
+    // The least of the batch's, so that none of its variants is charged more than was waited.
+    double queued = HUGE_VAL;
+    for (auto const& task : taken) {
+      std::chrono::duration<double> const since = std::chrono::steady_clock::now() - task->asked_at;
+      queued = std::min(queued, task->ahead ? 0 : since.count());
+    }
     stopwatch const watch;
     auto call = call_compiler(compiler.command(orders, folder.path()), folder.path(), limits_, [&] {
       std::scoped_lock const lock(mutex_);
@@ -261,7 +279,7 @@ class compile_pool final : public variant_queue {
     });
     compiler.require_unchanged();
     auto const sharers = static_cast<int>(taken.size());
-    compiled_variant result{"", call.failure, watch.seconds() / sharers, sharers};
+    compiled_variant result{"", call.failure, {watch.seconds() / sharers, false, sharers, queued}};
     if (call.failure.empty()) {
       result.code = bytes_of(folder.path() / "module").value_or("");
       if (result.code.empty()) result.failure = "the compiler wrote nothing";

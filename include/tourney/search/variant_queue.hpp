@@ -14,9 +14,10 @@ struct compile_report {
   double seconds = 0;   ///< The variant's share of its compiler's call, whenever that was made.
   bool cached = false;  ///< It was ready when it was asked for, so nobody waited those seconds.
   int sharers = 1;      ///< The variants of that call.
+  double queued_seconds = 0;  ///< How long the run that first asked for it waited for that call.
 
   /// No variant of a call is ready before it ends.
-  [[nodiscard]] double call_seconds() const { return seconds * sharers; }
+  [[nodiscard]] double wait_seconds() const { return queued_seconds + seconds * sharers; }
 };
 
 /// Gets variants ready while the GPU measures others. Asking is only a head start:
@@ -30,6 +31,9 @@ class variant_queue {
   virtual ~variant_queue() = default;
 
   virtual ticket request(workload const& subject, config id) = 0;
+
+  /// The same for a caller that does not need it yet, so that its time in the queue is no wait.
+  virtual ticket request_ahead(workload const& subject, config id) { return request(subject, id); }
 
   /// Empty until the variant has compiled, or failed to.
   virtual std::optional<compile_report> poll(ticket asked) = 0;
