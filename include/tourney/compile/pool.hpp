@@ -23,6 +23,7 @@
 #include "tourney/compile/compiler_call.hpp"
 #include "tourney/search/run.hpp"
 #include "tourney/search/variant_queue.hpp"
+#include "tourney/support/stopwatch.hpp"
 
 namespace tourney::detail {
 
@@ -44,6 +45,7 @@ struct compiled_variant {
     std::istringstream figures(stored.substr(0, first));
     figures.imbue(std::locale::classic());
     figures >> read.cost.seconds >> read.cost.sharers >> read.cost.queued_seconds;
+    read.cost.cached = true;
     return read;
   }
 };
@@ -89,9 +91,7 @@ class compile_pool final : public variant_queue {
     if (fault_) std::rethrow_exception(fault_);
     job const& task = *jobs_.at(asked);
     if (task.result == nullptr) return std::nullopt;
-    compile_report report = task.result->cost;
-    report.cached = task.cached;
-    return report;
+    return task.result->cost;
   }
 
   void wait(std::span<ticket const> asked, double seconds) override {
@@ -151,10 +151,9 @@ class compile_pool final : public variant_queue {
     std::string order;
     std::string key;
     bool ahead;
-    std::chrono::steady_clock::time_point asked_at = std::chrono::steady_clock::now();
+    stopwatch since_asked{};
     int wanted = 0;
     bool alone = false;
-    bool cached = false;
     std::shared_ptr<compiled_variant const> result{};
   };
   using batch = std::vector<std::shared_ptr<job>>;
@@ -171,7 +170,6 @@ class compile_pool final : public variant_queue {
       task = std::make_shared<job>(job{&compiler, std::move(order), std::move(key), ahead});
       task->result = recall(task->key);
       if (task->result != nullptr) {
-        task->cached = true;
         counts_.cached += known_.insert(asked).second ? 1 : 0;
       } else {
         known_.insert(asked);
@@ -183,9 +181,8 @@ class compile_pool final : public variant_queue {
   }
 
   [[nodiscard]] std::shared_ptr<compiled_variant const> recall(std::string const& key) const {
-    if (auto const known = mishaps_.find(key); known != mishaps_.end())
-      return std::make_shared<compiled_variant>(known->second);
-    auto const stored = cache_->find(key);
+    auto const known = mishaps_.find(key);
+    auto const stored = known != mishaps_.end() ? known->second : cache_->find(key);
     return stored ? std::make_shared<compiled_variant>(compiled_variant::from(*stored)) : nullptr;
   }
 
@@ -221,9 +218,10 @@ class compile_pool final : public variant_queue {
       changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
       if (closing_) return;
       // Requests come in bursts, and a call costs seconds whether it holds one variant or eight.
-      auto const gathered = waiting_.front()->asked_at + std::chrono::milliseconds(100);
-      if (largest_batch_for(*waiting_.front()) > 1 && std::chrono::steady_clock::now() < gathered) {
-        changed_.wait_until(lock, gathered);
+      constexpr double gather_seconds = 0.1;
+      double const left = gather_seconds - waiting_.front()->since_asked.seconds();
+      if (largest_batch_for(*waiting_.front()) > 1 && left > 0) {
+        changed_.wait_for(lock, std::chrono::duration<double>(left));
         continue;
       }
       batch const taken = take_batch();
@@ -267,10 +265,8 @@ class compile_pool final : public variant_queue {
     work_folder const folder;
     // The least of the batch's, so that none of its variants is charged more than was waited.
     double queued = HUGE_VAL;
-    for (auto const& task : taken) {
-      std::chrono::duration<double> const since = std::chrono::steady_clock::now() - task->asked_at;
-      queued = std::min(queued, task->ahead ? 0 : since.count());
-    }
+    for (auto const& task : taken)
+      queued = std::min(queued, task->ahead ? 0 : task->since_asked.seconds());
     stopwatch const watch;
     auto call = call_compiler(compiler.command(orders, folder.path()), folder.path(), limits_, [&] {
       std::scoped_lock const lock(mutex_);
@@ -289,7 +285,7 @@ class compile_pool final : public variant_queue {
     } else if (taken.size() == 1) {
       // Too uncertain to store, but too slow to try again for each config of the variant.
       std::scoped_lock const lock(mutex_);
-      if (taken.front()->wanted > 0) mishaps_.emplace(taken.front()->key, result);
+      if (taken.front()->wanted > 0) mishaps_.emplace(taken.front()->key, result.stored());
     }
     return std::make_shared<compiled_variant>(std::move(result));
   }
@@ -303,7 +299,7 @@ class compile_pool final : public variant_queue {
   std::map<ticket, std::shared_ptr<job>> jobs_;
   std::deque<std::shared_ptr<job>> waiting_;
   std::set<ticket> known_;
-  std::map<std::string, compiled_variant> mishaps_;  ///< By key.
+  std::map<std::string, std::string> mishaps_;  ///< By key, as the cache would hold them.
   tally counts_;
   std::exception_ptr fault_;
   bool closing_ = false;
