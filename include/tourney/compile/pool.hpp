@@ -34,8 +34,7 @@ struct compiled_variant {
   compile_report cost{};
 
   [[nodiscard]] std::string stored() const {
-    return fmt::format("{} {} {}\n{}\n{}", cost.seconds, cost.sharers, cost.queued_seconds, failure,
-                       code);
+    return fmt::format("{} {}\n{}\n{}", cost.seconds, cost.wait_seconds, failure, code);
   }
 
   static compiled_variant from(std::string const& stored) {
@@ -44,7 +43,7 @@ struct compiled_variant {
     compiled_variant read{stored.substr(second + 1), stored.substr(first + 1, second - first - 1)};
     std::istringstream figures(stored.substr(0, first));
     figures.imbue(std::locale::classic());
-    figures >> read.cost.seconds >> read.cost.sharers >> read.cost.queued_seconds;
+    figures >> read.cost.seconds >> read.cost.wait_seconds;
     read.cost.cached = true;
     return read;
   }
@@ -162,7 +161,7 @@ class compile_pool final : public variant_queue {
     auto const& compiler = compiler_of(subject);
     std::string order = compiler.order_for(subject, id);
     std::string key =
-        fmt::format("variant 2\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
+        fmt::format("variant 3\n{}\n{}\n{}", compiler.identity(), compiler.target(), order);
     ticket const asked = std::stoull(short_digest(key), nullptr, 16);
     std::scoped_lock const lock(mutex_);
     auto& task = jobs_[asked];
@@ -274,8 +273,9 @@ class compile_pool final : public variant_queue {
                                       [](auto const& task) { return task->wanted > 0; });
     });
     compiler.require_unchanged();
-    auto const sharers = static_cast<int>(taken.size());
-    compiled_variant result{"", call.failure, {watch.seconds() / sharers, false, sharers, queued}};
+    double const seconds = watch.seconds();
+    double const share = seconds / static_cast<double>(taken.size());
+    compiled_variant result{"", call.failure, {share, false, queued + seconds}};
     if (call.failure.empty()) {
       result.code = bytes_of(folder.path() / "module").value_or("");
       if (result.code.empty()) result.failure = "the compiler wrote nothing";

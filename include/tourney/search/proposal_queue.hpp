@@ -97,7 +97,7 @@ class proposal_queue {
  private:
   bool has_report(entry& one) const {
     if (!one.report && (one.report = one.compiler->poll(one.ticket)) && plan_.charges_cached) {
-      one.ready_at = std::max(one.ready_at, one.account->asked_at + one.report->wait_seconds());
+      one.ready_at = std::max(one.ready_at, one.account->asked_at + one.report->wait_seconds);
     }
     return one.report.has_value();
   }

@@ -13,11 +13,8 @@ namespace tourney::detail {
 struct compile_report {
   double seconds = 0;   ///< The variant's share of its compiler's call, whenever that was made.
   bool cached = false;  ///< It was ready when it was asked for, so nobody waited those seconds.
-  int sharers = 1;      ///< The variants of that call.
-  double queued_seconds = 0;  ///< How long the run that first asked for it waited for that call.
-
-  /// No variant of a call is ready before it ends.
-  [[nodiscard]] double wait_seconds() const { return queued_seconds + seconds * sharers; }
+  /// What the run that first asked for it waited: in the queue, and then for the whole call.
+  double wait_seconds = seconds;
 };
 
 /// Gets variants ready while the GPU measures others. Asking is only a head start:
