@@ -1,4 +1,5 @@
 #include "analysis/analysed.hpp"
+#include "helpers/errors.hpp"
 
 namespace {
 
@@ -18,6 +19,33 @@ TEST_SUITE("analysis") {
           CHECK(again.number(row, again.column(column).value()).value() ==
                 doctest::Approx(shipped.number(row, shipped.column(column).value()).value()));
         }
+      }
+    }
+  }
+
+  TEST_CASE("the manual's planned contrasts follow from the shipped runs") {
+    fs::path const root(TOURNEY_SOURCE_DIR);
+    std::string manual = read_file(root / "docs/replication.md");
+    std::erase(manual, '*');
+    std::string const rag = "contextual_rag_llm/";
+    for (char const* const study : {"large_spaces", "h200", "across_gpus"}) {
+      testing::temporary_folder const out;
+      analyze_path(root / "studies/recorded" / study / "at_26", out.path(),
+                   {.contrasts = {rag + "llm", rag + "contextual_rag_llm+placebo",
+                                  rag + "hints_only", rag + "auto", "llm/auto+no_corpus"}});
+      auto const table = csv_table::read(out / "planned.csv", {"outcome"});
+      REQUIRE(table.rows() == 5);
+      for (std::size_t row = 0; row < table.rows(); ++row) {
+        auto const figure = [&](char const* name) {
+          return table.number(row, table.column(name).value()).value();
+        };
+        auto const p = [&](char const* name) {
+          return figure(name) < 0.001 ? "<0.001" : fmt::format("{:.3f}", figure(name));
+        };
+        CHECK_MENTIONS(manual, fmt::format("| {:.3f} ({:.3f}–{:.3f}) | {}, {}, {} | {} | {} |",
+                                           figure("geometric_mean_ratio"), figure("ci_low"),
+                                           figure("ci_high"), figure("wins"), figure("ties"),
+                                           figure("losses"), p("holm_p"), p("family_holm_p")));
       }
     }
   }

@@ -30,7 +30,7 @@ campaign_analysis analyze_runs(Read const& read, statistics const& method, fs::p
   std::optional<run_rows> reference;
   if (!options.reference.empty()) reference = read_reference(options.reference, out);
   trajectory_table trajectories(out);
-  auto found = examine(read(trajectories), options.arms, method, options.margin_percent);
+  auto found = examine(read(trajectories), method, options);
   if (reference) {
     found.replications =
         replicate(found.grid.arms(), found.contrasts, std::move(*reference), found.method);

@@ -21,6 +21,7 @@ inline void require_own_analysis(fs::path const& out) {
   for (auto const& own : {std::pair<char const*, std::string_view>{"tables.md", manuscript_mark},
                           {"tables.tex", manuscript_mark},
                           {"equivalence.csv", "margin_pct,equivalence_p"},
+                          {"planned.csv", "denominator_arm,fixed_in_manifest"},
                           {"progress.csv", "effort_unit,arm"},
                           {"affordable_wait.csv", "llm_arm,rival_arm"}}) {
     require_own_output(out / own.first, "part of an analysis", [&](std::string_view bytes) {

@@ -7,9 +7,10 @@
 
 #include "tourney/analysis/affordable_wait.hpp"
 #include "tourney/analysis/breakdowns.hpp"
-#include "tourney/analysis/choice_of_statistics.hpp"
 #include "tourney/analysis/effort.hpp"
 #include "tourney/analysis/equivalence.hpp"
+#include "tourney/analysis/options.hpp"
+#include "tourney/analysis/planned.hpp"
 #include "tourney/analysis/replication.hpp"
 #include "tourney/records/controls.hpp"
 
@@ -25,6 +26,8 @@ struct findings {
   std::vector<summary> arms{};
   bool has_optimum = false;  ///< Every workload has a sweep, which regret is then shown against.
   std::vector<contrast> contrasts{};
+  std::vector<contrast> planned{};
+  bool planned_in_manifest = false;
   std::vector<retrieval_effect> retrieval{};
   std::array<equal_budget, 2> budgets{};
   std::vector<payoff> payoffs{};
@@ -166,9 +169,31 @@ inline void choose_margin(findings& found, number asked) {
       "The margin of {:g}% was chosen for this analysis, not fixed before the campaign.", *asked));
 }
 
-inline findings examine(run_rows study, std::vector<std::string> const& wanted_arms,
-                        statistics const& method, number margin_percent = {}) {
-  auto arms = chosen_arms(study, wanted_arms);
+/// Tests those that are `asked` for, or else the campaign's own.
+inline void test_planned(findings& found, std::vector<std::string> const& asked) {
+  auto const& arms = found.grid.arms();
+  std::vector<std::string> fixed;
+  if (auto const text = found.controls.find(planned_control); text != found.controls.end())
+    fixed = decode<std::vector<std::string>>(parse_json(text->second, planned_control));
+  auto const has_its_arms = [&](auto const& text) { return find_pair(text, arms).has_value(); };
+  if (asked.empty() && !std::all_of(fixed.begin(), fixed.end(), has_its_arms)) {
+    // Testing the rest alone would correct them for fewer than were planned.
+    found.notes.emplace_back("The planned contrasts are left out, since some of their arms are.");
+    return;
+  }
+  auto const tested = asked.empty() ? fixed : spelled_pairs(asked, arms);
+  if (tested.empty()) return;
+  found.planned = planned_contrasts(found.grid, tested, found.method);
+  found.planned_in_manifest =
+      std::is_permutation(tested.begin(), tested.end(), fixed.begin(), fixed.end());
+  if (found.planned_in_manifest) return;
+  found.notes.emplace_back(
+      "The planned contrasts were named for this analysis, and no manifest fixes them. Their p "
+      "holds only if they were chosen before any result was seen.");
+}
+
+inline findings examine(run_rows study, statistics const& method, analysis_options const& options) {
+  auto arms = chosen_arms(study, options.arms);
   if (study.rows.size() < static_cast<std::size_t>(study.planned_runs)) {
     study.notes.push_back(fmt::format("The campaign is incomplete: {} of {} runs are done.",
                                       study.rows.size(), study.planned_runs));
@@ -187,7 +212,8 @@ inline findings examine(run_rows study, std::vector<std::string> const& wanted_a
     return cell[0].optimum_ms || !cell[0].best_seen_ms;
   });
   found.contrasts = main_contrasts(grid, method);
-  choose_margin(found, margin_percent);
+  test_planned(found, options.contrasts);
+  choose_margin(found, options.margin_percent);
   found.equivalences = equivalences(grid, found.contrasts, found.margin_percent, method);
   found.curves = {progress_curves(found, effort::attempts),
                   progress_curves(found, effort::seconds)};

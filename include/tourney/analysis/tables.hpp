@@ -199,6 +199,11 @@ inline void publish_tables(findings const& found, fs::path const& out) {
     contrast_columns(cell, found.method, "", pair, found.grid.blocks());
     cell("mode", mode);
   });
+  save("planned.csv", found.planned, [&](csv_writer& cell, contrast const& pair) {
+    pair_columns(cell, pair);
+    cell("fixed_in_manifest", found.planned_in_manifest);
+    contrast_columns(cell, found.method, "", pair);
+  });
   publish_table<family_effect>(
       out / "per_family.csv", found.latency(),
       [&](contrast const& pair) { return family_effects(found.grid, pair); }, family_columns);

@@ -25,6 +25,13 @@ inline void add_margin_flag(CLI::App& command, std::optional<double>& percent) {
       ->check(CLI::Range(0.001, 100.0));
 }
 
+inline void add_contrasts_flag(CLI::App& command, std::vector<std::string>& contrasts) {
+  command.add_option("--contrasts", contrasts, "Planned pairs of arms, corrected for these alone")
+      ->type_name("A/B,C/D")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 inline void define_analyze(CLI::App& command, study_definition const& study) {
   struct arguments {
     fs::path path;
@@ -46,6 +53,7 @@ inline void define_analyze(CLI::App& command, study_definition const& study) {
         ->type_name("NAME");
   });
   add_margin_flag(command, given->options.margin_percent);
+  add_contrasts_flag(command, given->options.contrasts);
   command.footer("Example:\n  tourney analyze campaign --out tables --arms llm,contextual_rag_llm");
   command.callback([given] {
     std::cout << analyze_path(given->path, given->out, given->options)

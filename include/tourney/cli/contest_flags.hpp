@@ -84,6 +84,7 @@ inline void add_contest_flags(CLI::App& command, contest_flags& given) {
   command.add_option("--reference", given.reference, "Another study to compare with")
       ->check(CLI::ExistingPath);
   add_margin_flag(command, options.margin_percent);
+  add_contrasts_flag(command, options.contrasts);
   add_model_flags(command, options.resources.models);
 }
 

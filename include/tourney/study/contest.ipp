@@ -2,9 +2,10 @@
 
 #include <utility>
 #include "tourney/analysis/choice_of_statistics.hpp"
+#include "tourney/analysis/planned.hpp"
 #include "tourney/study/arm_selection.hpp"
 #include "tourney/study/contest.hpp"
-#include "tourney/support/json.hpp"
+#include "tourney/support/codec.hpp"
 
 namespace tourney::detail {
 
@@ -36,6 +37,21 @@ inline lineup enter_contest(study_definition const& study, std::vector<venue> co
   return entered;
 }
 
+/// How the results will be judged, which the manifest fixes before there are any.
+inline std::map<std::string, std::string> controls_of_analysis(study_definition const& study,
+                                                               lineup const& entered,
+                                                               contest_options const& options) {
+  std::map<std::string, std::string> all;
+  if (!study.statistics.empty()) all = controls_of(study.statistics.front());
+  if (options.margin_percent) all[margin_control] = text_of(*options.margin_percent);
+  if (options.contrasts.empty()) return all;
+  std::vector<std::string> arms;
+  for (auto const& player : entered.entrants) arms.push_back(player.name);
+  all[analysis::planned_control] =
+      to_text(encode(analysis::spelled_pairs(options.contrasts, arms)));
+  return all;
+}
+
 TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue> venues,
                                 contest_options const& options) {
   lineup const entered = enter_contest(study, venues, options);
@@ -50,8 +66,7 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
     if (name.find("provider of ") != std::string::npos) value = desk.stand_in_for(value);
   }
   plan.controls.merge(desk.controls());
-  if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
-  if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);
+  plan.controls.merge(controls_of_analysis(study, entered, options));
   auto const lock = claim_campaign_folder(plan, options.out, options.part);
   desk.record_to(live_replies);
   desk.require_ready();

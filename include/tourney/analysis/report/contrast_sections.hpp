@@ -25,6 +25,14 @@ inline std::optional<drawing> contrast_plot(std::string title, std::span<contras
       "95% intervals. Blue: over workloads. Grey: over families. Filled: beyond noise.");
 }
 
+inline void add_planned(page& report, findings const& found) {
+  report.section("The planned contrasts",
+                 fill("<p>The questions that the study set out to answer. Below 1, the first arm "
+                      "is faster.</p><p>Here p is corrected for these alone. The rest of this "
+                      "page corrects for every pair of arms, which is stricter.</p>"),
+                 html_table(contrasts_table(found, found.planned)));
+}
+
 inline void add_contrasts(page& report, findings const& found) {
   report.section(
       "Every pair of arms",
@@ -35,7 +43,7 @@ inline void add_contrasts(page& report, findings const& found) {
       report.figure("latency", contrast_plot("Latency of the chosen kernel", found.latency())) +
           report.figure("readiness",
                         contrast_plot("Readiness: time to choose", found.readiness())) +
-          html_table(contrasts_table(found)));
+          html_table(contrasts_table(found, found.latency())));
 }
 
 inline void add_equivalence(page& report, findings const& found) {
@@ -98,7 +106,7 @@ inline void add_retrieval(page& report, findings const& found) {
     table.push_back({effect.arm, effect.control.empty() ? unknown : effect.control,
                      fmt::format("{} of {}", effect.treated_runs, effect.runs),
                      fmt::format("{:.0f}%", 100.0 * effect.treated_runs / effect.runs)});
-    auto const name = clipped(effect.arm, plotted_name_length);
+    auto const name = abridged(effect.arm, plotted_name_length);
     rows.push_back({name + ", reached on " + std::to_string(effect.treated.units), effect.treated});
     rows.push_back(
         {name + ", the other " + std::to_string(effect.untreated.units), effect.untreated});

@@ -100,7 +100,7 @@ inline std::optional<drawing> frontier_plot(findings const& found) {
   figure.add(fill(R"(<polyline points="{}" fill="none" stroke="#9aa3ae" stroke-dasharray="4 3"/>)",
                   frontier));
   for (auto const arm : shown) {
-    auto const name = marked(clipped(found.arms[arm].arm, 24), found.arms[arm].llm_wait_missing);
+    auto const name = marked(abridged(found.arms[arm].arm, 24), found.arms[arm].llm_wait_missing);
     point const at = place(arm);
     point const label = labels.place(at, text_width(name));
     double const side = label.x > at.x ? 1 : -1;
@@ -163,7 +163,7 @@ inline std::optional<drawing> progress_plot(findings const& found, analysis::eff
                     plot_height + 18 * static_cast<double>(row) + 8};
     figure.line({key.x - 4, key.y}, {key.x + 20, key.y}, arm_colour(arm), 2);
     figure.add(arm_marker({key.x + 8, key.y}, arm));
-    figure.text({key.x + 26, key.y + 4}, marked(clipped(found.arms[arm].arm, 22),
+    figure.text({key.x + 26, key.y + 4}, marked(abridged(found.arms[arm].arm, 22),
                                                 timed && found.arms[arm].llm_wait_missing));
   }
   figure.footnote("Bands: 1.96 standard errors over the workloads, at each point.");

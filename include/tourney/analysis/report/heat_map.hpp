@@ -43,7 +43,7 @@ inline std::vector<std::string> heading_lines(std::string_view name) {
     name.remove_prefix(piece.size());
   }
   for (auto& line : lines) {
-    if (length_of(line) > length) line = clipped(line, length - 2);  // An ellipsis is wide.
+    if (length_of(line) > length) line = abridged(line, length - 2);  // An ellipsis is wide.
   }
   return lines;
 }
@@ -60,7 +60,7 @@ inline std::optional<drawing> heat_map(std::string title, ratio_map const& map,
   constexpr double top = title_height + 42;
   double left = 0;
   for (auto const& row : map.rows) {
-    left = std::max(left, text_width(clipped(row, label_length), 12) + 10);
+    left = std::max(left, text_width(abridged(row, label_length), 12) + 10);
   }
   auto const columns = static_cast<double>(map.columns.size());
   point const cell{std::max(70.0, (panel_width - left) / columns), 21};
@@ -76,7 +76,7 @@ inline std::optional<drawing> heat_map(std::string title, ratio_map const& map,
   }
   auto ratio = map.ratios.begin();
   for (auto const& row : map.rows) {
-    figure.text({0, at.y + 14}, clipped(row, label_length), {.size = 11});
+    figure.text({0, at.y + 14}, abridged(row, label_length), {.size = 11});
     at.x = left;
     for (auto const end = ratio + map.columns.size(); ratio != end; ++ratio, at.x += cell.x) {
       if (*ratio) figure.box({at.x + 1, at.y + 1}, {cell.x - 2, cell.y - 2}, tint(**ratio));

@@ -91,7 +91,9 @@ inline void publish_manuscript_tables(findings const& found, fs::path const& out
       {fmt::format("Geometric means over workloads. Regret is against {}. {}", yardstick(found),
                    lacks_llm_wait(found) ? wait_footnote : ""),
        arms_table(found)},
-      {"Ratios of latency. Below 1, the first arm is faster.", contrasts_table(found)},
+      {planned_caption, contrasts_table(found, found.planned)},
+      {"Ratios of latency. Below 1, the first arm is faster.",
+       contrasts_table(found, found.latency())},
       {"The smallest difference that would be found four times in five" + margin + ".",
        equivalence_table(found)}};
   std::string markdown = fmt::format("<!-- {} -->\n", analysis::manuscript_mark);

@@ -11,7 +11,7 @@
 
 namespace tourney::detail::reporting {
 
-inline markup arm_name(std::string_view arm) { return fill("<code>{}</code>", clipped(arm, 60)); }
+inline markup arm_name(std::string_view arm) { return fill("<code>{}</code>", abridged(arm, 60)); }
 
 /// "a, b and c".
 inline markup arm_names(std::vector<std::string> const& arms) {

@@ -114,6 +114,7 @@ inline void publish_report(findings const& found, fs::path const& out) {
   page report(out,
               mode.empty() ? "" : clipped("Data: " + mode + (gpu.empty() ? "" : ", " + gpu), 70));
   add_arms(report, found);
+  add_planned(report, found);
   add_contrasts(report, found);
   add_equivalence(report, found);
   add_replication(report, found);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,18 @@ inline std::string wrapped(std::string_view text) {
   return lines + '\n';
 }
 
+/// Each name of a pair gives way by itself, or the second would be all that is left.
+inline std::string fitted(std::string_view cell, std::size_t width) {
+  constexpr std::string_view over = " / ";
+  std::size_t const gap = cell.find(over);
+  if (length_of(cell) <= width || gap == std::string_view::npos) return abridged(cell, width);
+  std::string_view const second = cell.substr(gap + over.size());
+  std::size_t const room = width - over.size();
+  std::string const first =
+      abridged(cell.substr(0, gap), room - std::min(room / 2, length_of(second)));
+  return first + std::string(over) + abridged(second, room - length_of(first));
+}
+
 /// Names to the left, figures to the right. The names give way if the table is too wide.
 inline std::string aligned(text_table const& table) {
   std::vector<std::size_t> widths(table.front().size());
@@ -43,7 +56,7 @@ inline std::string aligned(text_table const& table) {
   std::string text;
   for (auto const& row : table) {
     for (std::size_t at = 0; at < row.size(); ++at) {
-      auto const cell = clipped(row[at], widths[at]);
+      auto const cell = fitted(row[at], widths[at]);
       std::string const padding(widths[at] - length_of(cell), ' ');
       text += at == 0 ? cell + padding : padding + cell;
     }
@@ -58,6 +71,18 @@ inline std::string verdict_of(stats::effect const& found) {
   return *found.ratio < 1 ? "faster" : "slower";
 }
 
+inline text_table verdicts_table(findings const& found, std::span<contrast const> pairs) {
+  std::string const p = corrected_p_name(found);
+  text_table table{{"latency", "ratio", "95% interval", p, "family " + p, "verdict"}};
+  for (auto const& pair : pairs) {
+    auto const& effect = pair.by_workload;
+    table.push_back({pair_name(pair), ratio_text(effect.ratio), interval_text(effect),
+                     p_text(effect.corrected_p), p_text(pair.by_family.corrected_p),
+                     found.lacks_treatment(pair) ? "untreated" : verdict_of(effect)});
+  }
+  return without_blank_columns(table);
+}
+
 inline std::string terminal_summary(findings const& found) {
   std::string text;
   for (auto const& notice : untreated_notices(found)) text += wrapped(notice) + '\n';
@@ -65,17 +90,9 @@ inline std::string terminal_summary(findings const& found) {
   text += wrapped(
       fmt::format("Geometric means over workloads. Regret is against {}.", yardstick(found)));
   if (lacks_llm_wait(found)) text += wrapped(wait_footnote);
-  if (!found.latency().empty()) {
-    std::string const p = corrected_p_name(found);
-    text_table table{{"latency", "ratio", "95% interval", p, "family " + p, "verdict"}};
-    for (auto const& pair : found.latency()) {
-      auto const& effect = pair.by_workload;
-      table.push_back({pair_name(pair), ratio_text(effect.ratio), interval_text(effect),
-                       p_text(effect.corrected_p), p_text(pair.by_family.corrected_p),
-                       found.lacks_treatment(pair) ? "untreated" : verdict_of(effect)});
-    }
-    text += '\n' + aligned(without_blank_columns(table));
-  }
+  if (!found.latency().empty()) text += '\n' + aligned(verdicts_table(found, found.latency()));
+  if (!found.planned.empty())
+    text += '\n' + wrapped(planned_caption) + aligned(verdicts_table(found, found.planned));
   if (auto const alike = equivalence_table(found);
       found.margin_percent && alike.front().size() > 1) {
     text += fmt::format("\nAlike within {:g}%:\n", *found.margin_percent) + aligned(alike);

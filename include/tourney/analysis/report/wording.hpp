@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ inline constexpr char const* unknown = "–";
 inline constexpr char const* wait_footnote =
     "* Lacks the wait for the LLM, which was not measured: the true time is longer.";
 
+inline constexpr char const* planned_caption =
+    "The planned contrasts, with p corrected for these alone.";
+
 inline bool starts_character(char byte) { return (static_cast<unsigned char>(byte) >> 6) != 2; }
 
 inline std::size_t length_of(std::string_view text) {
@@ -43,6 +47,15 @@ inline std::string clipped(std::string_view text, std::size_t length = std::stri
     shown += static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
   }
   return shown;
+}
+
+/// The same for a name, which loses its middle: "+neighbours=1" and "+neighbours=8" end theirs.
+inline std::string abridged(std::string_view name, std::size_t length) {
+  if (length_of(name) <= length) return clipped(name);
+  std::size_t const tail_length = 2 * length / 3;
+  std::size_t tail = name.size();
+  for (std::size_t kept = 0; kept < tail_length;) kept += starts_character(name[--tail]) ? 1 : 0;
+  return clipped(name, length - tail_length) + clipped(name.substr(tail));
 }
 
 inline std::string plural(std::size_t count, std::string_view one, std::string_view many = {}) {
@@ -94,8 +107,8 @@ inline std::string marked(std::string text, bool llm_wait_missing) {
   return text;
 }
 
-inline std::string pair_name(contrast const& pair, std::size_t length = 24) {
-  return clipped(pair.numerator, length) + " / " + clipped(pair.denominator, length);
+inline std::string pair_name(contrast const& pair, std::size_t length = 60) {
+  return abridged(pair.numerator, length) + " / " + abridged(pair.denominator, length);
 }
 
 inline std::string yardstick(findings const& found) {
@@ -144,7 +157,7 @@ inline std::vector<std::string> untreated_notices(findings const& found) {
     notices.push_back(fmt::format(
         "{} was never treated: retrieval found nothing in {} of {}. Its results say nothing about "
         "retrieval. `tourney corpus query` shows why a lookup misses.",
-        clipped(arm.arm, 60), arm.correct, plural(arm.correct, "counted run")));
+        abridged(arm.arm, 60), arm.correct, plural(arm.correct, "counted run")));
   }
   return notices;
 }
@@ -173,11 +186,11 @@ inline text_table arms_table(findings const& found) {
   return without_blank_columns(table);
 }
 
-inline text_table contrasts_table(findings const& found) {
+inline text_table contrasts_table(findings const& found, std::span<contrast const> pairs) {
   std::string const p = corrected_p_name(found);
   text_table table{{"latency", "ratio", "95% interval", "wins–ties–losses", p, "family ratio",
                     "family interval", "family " + p}};
-  for (auto const& pair : found.latency()) {
+  for (auto const& pair : pairs) {
     auto const& all = pair.by_workload;
     if (!all.ratio) continue;
     table.push_back({pair_name(pair), ratio_text(all.ratio), interval_text(all),
