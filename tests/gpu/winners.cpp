@@ -100,6 +100,23 @@ TEST_SUITE("gpu") {
     CHECK_FALSE(std::filesystem::exists(store / "s"));
   }
 
+  TEST_CASE("on a GPU, commands at once take turns, and each kernel has its own time") {
+    temporary_folder const store;
+    auto const tuning = [&](char const* name) {
+      return words{program("faulty_study"), "tune", "sly-1000us4000", "--store", store / name};
+    };
+    double const alone = value_in(succeed(tuning("alone")));
+    command first(tuning("first"));
+    command second(tuning("second"));
+    std::string notes;
+    for (auto const& end : {first.wait(), second.wait()}) {
+      REQUIRE_MESSAGE(end.status == 0, end.err);
+      CHECK(value_in(end.out) == doctest::Approx(alone).epsilon(0.05));
+      notes += end.err;
+    }
+    CHECK_MENTIONS(notes, "so they take turns");
+  }
+
   TEST_CASE("on a GPU, the sanitizer finds a read past an end" *
             doctest::skip(std::system("command -v compute-sanitizer >/dev/null") != 0)) {
     auto const printed = tune_sly("1000t10", {"--sanitize"});

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <random>
@@ -20,14 +21,17 @@ namespace testing {
 
 /// Stands in for a GPU inside a real worker process. The fastest config is tile=8 padded=true
 /// unroll=3, at 10 µs, and each fault is acted out as a GPU would show it. The environment may set
-/// SCRIPTED_GPU (the model; "none" for no GPU), SCRIPTED_SM, and SCRIPTED_FLAW: one that a single
-/// check does not show, in every config whose tile is 8, or in the GPU itself.
+/// SCRIPTED_GPU (the model; "none" for no GPU), SCRIPTED_SM, SCRIPTED_FLAW (one that a single
+/// check does not show, in every config whose tile is 8, or in the GPU itself), and SCRIPTED_CARD:
+/// a folder that stands for one GPU, on which a sample that overlaps another's takes twice as long.
 class scripted_device final : public tourney::detail::device {
   using failure = tourney::detail::candidate_failure;
   using outcome = tourney::outcome;
   using family = tourney::family<toy>;
 
  public:
+  std::string id() override { return card_; }
+
   tourney::detail::device_info info() override {
     std::string const model = variable("SCRIPTED_GPU", "Scripted GPU");
     if (model == "crashes") std::abort();
@@ -102,12 +106,14 @@ class scripted_device final : public tourney::detail::device {
   }
 
   std::vector<double> time(std::span<slot const> turns) override {
+    double const slowing = card_.empty() || occupy_card() ? 1 : 2;
     std::vector<double> samples;
     for (slot const at : turns) {
       if (loaded_[at].fault == toy_fault::traps_when_timed) throw trap();
       if (loaded_[at].fault == toy_fault::untimed) throw failure(outcome::not_timed, "no records");
       act_out(at, "second_stream", true);
-      samples.push_back(loaded_[at].us * (flaw_ == "briefly_shared" && looks_ < 4 ? 0.5 : 1));
+      samples.push_back(slowing * loaded_[at].us *
+                        (flaw_ == "briefly_shared" && looks_ < 4 ? 0.5 : 1));
     }
     return samples;
   }
@@ -148,6 +154,14 @@ class scripted_device final : public tourney::detail::device {
     if (flaw_ == flaw && shows && loaded_[at].flawed) throw failure(outcome::wrong, flaw);
   }
 
+  /// For a millisecond. False if another process was there first.
+  [[nodiscard]] bool occupy_card() const {
+    bool const alone = std::filesystem::create_directory(card_ + "/in use");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (alone) std::filesystem::remove(card_ + "/in use");
+    return alone;
+  }
+
   /// As on a GPU, a fault lasts as long as the process.
   failure trap() {
     trapped_ = true;
@@ -158,6 +172,7 @@ class scripted_device final : public tourney::detail::device {
   std::map<std::string, std::string> modules_;
   bool trapped_ = false;
   std::string flaw_ = variable("SCRIPTED_FLAW", "");
+  std::string card_ = variable("SCRIPTED_CARD", "");
   tourney::detail::input_set inputs_;
   bool others_ran_ = false;
   int looks_ = 0;

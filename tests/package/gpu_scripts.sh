@@ -61,6 +61,8 @@ shards="rm -rf out && '$tools/all_gpus' out bash -c 'echo \"\$1=\$CUDA_VISIBLE_D
 expect '0/3=GPU-aa11 1/3=GPU-bb22 2/3=GPU-cc33' "$shards"
 expect '0/2=2 1/2=GPU-aa' 'CUDA_VISIBLE_DEVICES=2, GPU-aa' "$shards"
 for rest in -1,0 3,0 GPU-dd; do expect '0/1=1' "CUDA_VISIBLE_DEVICES=1,$rest" "$shards"; done
+expect '0/4=2 1/4=0 2/4=2 3/4=0' CUDA_VISIBLE_DEVICES=2,0 SHARDS_PER_GPU=2 "$shards"
+for wrong in 0 -1 two 100; do expect 'from 1 to 99' "SHARDS_PER_GPU=$wrong" "$shards"; done
 expect 'names 1 twice' CUDA_VISIBLE_DEVICES=1,1 "$shards"
 for none in GPUS= CUDA_VISIBLE_DEVICES={,-1,NoDevFiles}; do expect 'no GPU' "$none" "$shards"; done
 

@@ -96,6 +96,13 @@ class device {
   using slot = std::size_t;
 
   virtual ~device() = default;
+
+  /// Workers whose devices have the same id take turns. Empty if they need not.
+  virtual std::string id() { return {}; }
+
+  /// Comes before all that follows, in the first turn, since it may disturb another's times.
+  virtual void start() {}
+
   virtual device_info info() = 0;
 
   /// Makes a workload's inputs and its reference result.

@@ -34,8 +34,10 @@ struct worker_request {
 };
 
 /// A long request is answered by any number of lines with `working_on`, and then one without.
+/// If the worker must wait for the GPU, it says `awaits_turn` before those, and sends at least one.
 struct worker_reply {
   BOOST_HANA_DEFINE_STRUCT(worker_reply,
+    (bool, awaits_turn),
     (std::optional<int>, working_on),  // A position in `configs`, or -1 for all of them.
     (json, answer),
     (std::optional<measurement>, failure),

@@ -4,8 +4,11 @@
 
 #include <csignal>
 #include <limits>
+#include <optional>
 #include <thread>
+#include <utility>
 
+#include "tourney/measure/gpu_turn.hpp"
 #include "tourney/measure/messages.hpp"
 #include "tourney/measure/npy.hpp"
 #include "tourney/measure/sampling.hpp"
@@ -22,6 +25,17 @@ class request_handler {
  public:
   request_handler(device& gpu, channel& link, worker_request request)
       : gpu_(gpu), link_(link), request_(std::move(request)) {}
+
+  /// The worker holds the turn, and not its driver, so that a suspended command keeps nobody out.
+  [[nodiscard]] std::optional<named_lock> take_turn() {
+    if (gpu_.id().empty()) return std::nullopt;
+    worker_reply note{};
+    auto turn = take_gpu_turn(gpu_.id(), [&] {
+      if (!std::exchange(note.awaits_turn, true)) link_.send(to_text(encode(note)));
+    });
+    if (note.awaits_turn) working_on(-1);
+    return turn;
+  }
 
   json answer() {
     std::string const& verb = request_.verb;
@@ -145,12 +159,16 @@ TOURNEY_ENTRY int serve_driver(device_factory const& make_device) {
 
   channel link{descriptor(channel::child_end)};
   std::unique_ptr<device> gpu;
+  bool started = false;
   while (auto const line = link.receive(std::numeric_limits<double>::infinity())) {
     worker_reply reply{};
     try {
       if (!gpu) gpu = make_device();
-      reply.answer =
-          request_handler(*gpu, link, decode<worker_request>(json::parse(*line))).answer();
+      request_handler handler(*gpu, link, decode<worker_request>(json::parse(*line)));
+      auto const turn = handler.take_turn();
+      if (!started) gpu->start();
+      started = true;
+      reply.answer = handler.answer();
     } catch (gpu_is_shared const&) {
       reply.gpu_is_shared = true;
     } catch (candidate_failure const& cause) {

@@ -42,6 +42,7 @@ class worker_evaluator final : public evaluator, public device_tools {
     look_ahead compiling(limits().pool.get(), subject, {&id, 1});
     compiling.next();
     stopwatch const cost;
+    double const waited_before = worker_.waited_seconds();
     measurement result;
     try {
       result = ask<measurement>("measure", subject, {&id, 1},
@@ -50,7 +51,8 @@ class worker_evaluator final : public evaluator, public device_tools {
       result = blame(subject, id, cause);
     }
     open(subject);  // A new worker is the cost of the candidate that ended the last one.
-    result.cost_seconds = cost.seconds();
+    result.waited_seconds = worker_.waited_seconds() - waited_before;
+    result.cost_seconds = cost.seconds() - result.waited_seconds;
     return result;
   }
 

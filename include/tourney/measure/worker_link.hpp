@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,6 +23,7 @@ struct worker_options {
   std::string objective = time_objective;
   double candidate_seconds = 10;
   double open_seconds = 300;
+  double turn_seconds = 600;  ///< The longest wait for other commands' workers.
   bool sanitize = false;
   std::shared_ptr<compile_pool> pool{};  ///< Null if the variants were compiled ahead.
   /// See `brief_module`. It may start workers of its own to find out.
@@ -39,6 +41,9 @@ class worker_link {
 
   /// The position among the last request's configs that the worker last named; -1 if none.
   [[nodiscard]] int last_worked_on() const { return working_on_; }
+
+  /// For turns on the GPU, in all.
+  [[nodiscard]] double waited_seconds() const { return waited_seconds_; }
 
   [[nodiscard]] worker_request request(std::string verb, std::string text = "") const {
     return {std::move(verb),
@@ -96,6 +101,7 @@ class worker_link {
     worker_->link().send(to_text(encode(asked)));
     working_on_ = -1;
     auto reply = receive(seconds);
+    if (reply.awaits_turn) reply = await_turn();
     for (; reply.working_on; reply = receive(seconds)) working_on_ = *reply.working_on;
     if (reply.gpu_is_shared) {
       throw campaign_stopped(
@@ -148,6 +154,24 @@ class worker_link {
     call(asked, options_.open_seconds);
   }
 
+  worker_reply await_turn() {
+    static std::once_flag told;
+    std::call_once(told, [] {
+      fmt::print(stderr, "Note: another tourney command uses this GPU, so they take turns.\n");
+    });
+    stopwatch const watch;
+    try {
+      worker_reply reply = receive(options_.turn_seconds);
+      waited_seconds_ += watch.seconds();
+      return reply;
+    } catch (candidate_failure const& cause) {  // No candidate has run yet.
+      throw campaign_stopped(
+          fmt::format("another tourney command holds the GPU, and no turn came: {}. Run the same "
+                      "command once it is free, or choose a GPU with CUDA_VISIBLE_DEVICES",
+                      cause.what()));
+    }
+  }
+
   worker_reply receive(double seconds) {
     auto const line = worker_->link().receive(seconds);
     if (!line && !worker_->link().closed()) {
@@ -166,6 +190,7 @@ class worker_link {
   input_set inputs_;
   opened_workload opened_;
   int working_on_ = -1;
+  double waited_seconds_ = 0;
 };
 
 }  // namespace tourney::detail

@@ -46,9 +46,10 @@ class sweep_journal {
   }
 
   void append(config id, measurement const& result) {
-    auto const& [status, us, samples, spread, cost, message, compiling] = result;
-    log_.append(to_text(encode(line{status, us, samples, spread, cost, message, id, {compiling}})),
-                durability::cached);
+    line const entry{
+        result.status,  result.us, result.samples,          result.spread, result.cost_seconds,
+        result.message, id,        {result.compile_seconds}};
+    log_.append(to_text(encode(entry)), durability::cached);
   }
 
   void remove() const { fs::remove(path_); }

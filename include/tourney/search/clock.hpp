@@ -19,6 +19,9 @@ class run_clock {
   /// Accounts for a measurement, which on a live clock has already taken its time.
   void charge(double cost_seconds) { simulated_ += live_ ? 0 : cost_seconds; }
 
+  /// Takes back time that has just passed, and was not the run's to spend.
+  void leave_out(double seconds) { simulated_ -= live_ ? seconds : 0; }
+
   /// Skips ahead to `time`, without sleeping, if it is still to come.
   void advance_to(double time) { simulated_ += std::max(0.0, time - seconds()); }
 

@@ -30,6 +30,7 @@ struct measurement {
   double cost_seconds = 0;  ///< What it cost to obtain.
   std::string message{};    ///< Why it failed.
   double compile_seconds = 0;  ///< The part of its cost that went to compiling.
+  double waited_seconds = 0;   ///< For a turn on the GPU. No cost or run's clock includes it.
 
   [[nodiscard]] bool ok() const { return status == outcome::measured; }
 };

@@ -291,6 +291,7 @@ class run {
   measurement const& resolve(detail::proposal const& asked, double compile_seconds) {
     auto result =
         asked.refusal ? *asked.refusal : measurer_.measure(subject_, *asked.id, best_us());
+    state_.clock.leave_out(result.waited_seconds);
     if (state_.plan.compiling.compiler == nullptr) {
       state_.clock.charge(result.cost_seconds);
     } else {  // The wait for its variant is on the clock already.

@@ -40,6 +40,11 @@ class cuda_device final : public device {
       cudaDriverGetVersion(&driver);
       throw error(driver == 0 ? "this machine has no NVIDIA driver" : cudaGetErrorString(status));
     }
+  }
+
+  std::string id() override { return {properties_.uuid.bytes, sizeof properties_.uuid.bytes}; }
+
+  void start() override {
     cudaFuncAttributes attributes{};
     if (cudaFuncGetAttributes(&attributes, between_samples::restore<>) != cudaSuccess) {
       throw error("this program cannot run on the " + info().model + " (sm_" +
