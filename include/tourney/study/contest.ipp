@@ -46,6 +46,7 @@ inline std::map<std::string, std::string> controls_of_analysis(study_definition 
   if (options.margin_percent) all[margin_control] = text_of(*options.margin_percent);
   if (options.contrasts.empty()) return all;
   std::vector<std::string> arms;
+  arms.reserve(entered.entrants.size());
   for (auto const& player : entered.entrants) arms.push_back(player.name);
   all[analysis::planned_control] =
       to_text(encode(analysis::spelled_pairs(options.contrasts, arms)));
