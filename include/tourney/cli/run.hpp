@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "tourney/analysis/planned.hpp"
 #include "tourney/cli/analyze.hpp"
 #include "tourney/cli/contest_flags.hpp"
 #include "tourney/study/arm_selection.hpp"
@@ -26,9 +27,10 @@ inline void require_costs(std::vector<venue> const& venues) {
 template <class MakeVenues>
 void run_and_print(study_definition const& study, contest_flags const& given,
                    MakeVenues const& make_venues) {
-  auto const& options = given.contest;
+  contest_options options = given.contest;
   std::vector<std::string> arms;
   for (auto const& entry : arms_of(study, options.arms)) arms.push_back(entry.name);
+  options.contrasts = analysis::spelled_pairs(options.contrasts, arms);
   if (!given.reference.empty()) require_comparable(given.reference, arms, options.out / "analysis");
   auto venues = make_venues();
   // A campaign that was begun with such a budget may still be finished.

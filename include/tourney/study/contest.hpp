@@ -19,7 +19,7 @@ struct contest_options {
   sitting part{};
   std::uint64_t first_seed = usual_seed;
   std::optional<double> margin_percent{};  ///< Of equivalence.
-  std::vector<std::string> contrasts{};    ///< Planned ones, as "A/B".
+  std::vector<std::string> contrasts{};    ///< Planned ones, from `spelled_pairs`.
 };
 
 /// Finds whatever is missing, then runs or resumes the campaign in `options.out`.

@@ -37,22 +37,6 @@ inline lineup enter_contest(study_definition const& study, std::vector<venue> co
   return entered;
 }
 
-/// How the results will be judged, which the manifest fixes before there are any.
-inline std::map<std::string, std::string> controls_of_analysis(study_definition const& study,
-                                                               lineup const& entered,
-                                                               contest_options const& options) {
-  std::map<std::string, std::string> all;
-  if (!study.statistics.empty()) all = controls_of(study.statistics.front());
-  if (options.margin_percent) all[margin_control] = text_of(*options.margin_percent);
-  if (options.contrasts.empty()) return all;
-  std::vector<std::string> arms;
-  arms.reserve(entered.entrants.size());
-  for (auto const& player : entered.entrants) arms.push_back(player.name);
-  all[analysis::planned_control] =
-      to_text(encode(analysis::spelled_pairs(options.contrasts, arms)));
-  return all;
-}
-
 TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue> venues,
                                 contest_options const& options) {
   lineup const entered = enter_contest(study, venues, options);
@@ -67,7 +51,10 @@ TOURNEY_ENTRY void hold_contest(study_definition const& study, std::vector<venue
     if (name.find("provider of ") != std::string::npos) value = desk.stand_in_for(value);
   }
   plan.controls.merge(desk.controls());
-  plan.controls.merge(controls_of_analysis(study, entered, options));
+  if (!study.statistics.empty()) plan.controls.merge(controls_of(study.statistics.front()));
+  if (options.margin_percent) plan.controls[margin_control] = text_of(*options.margin_percent);
+  if (!options.contrasts.empty())
+    plan.controls[analysis::planned_control] = to_text(encode(options.contrasts));
   auto const lock = claim_campaign_folder(plan, options.out, options.part);
   desk.record_to(live_replies);
   desk.require_ready();
