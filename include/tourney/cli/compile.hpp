@@ -51,7 +51,8 @@ inline void define_compile(CLI::App& command, study_definition const& study) {
     for (auto const& place : venues) {
       families.insert(place.subject.family);
       if (given->variants > 0 || place.subject.space.listed()) continue;
-      throw error(place.subject.id + " has too many variants to compile them all; give --variants");
+      throw error(place.subject.id +
+                  " has too many configs to list its variants; give --variants for a sample");
     }
     if (given->limits.compilers == 0) given->limits.compilers = usual_compilers(false);
     auto const& name = given->architecture;
